@@ -1,0 +1,1 @@
+//! Writes a study's tables as CSV, Parquet and BIDS.

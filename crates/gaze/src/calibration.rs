@@ -1,0 +1,156 @@
+//! The calibration document: what a method found, and all that is needed to apply it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::geometry::{Screen, ScreenPx};
+use crate::methods::{Method, Parameters};
+use crate::sample::{FEATURE_VERSION, Gap, Reading, Sample};
+use crate::viewing::Viewing;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Calibration {
+    pub method: Method,
+    pub state: State,
+    /// Why it is not ready.
+    pub reason: Option<Reason>,
+    /// The reason in words.
+    pub message: Option<String>,
+    /// The version of the webcam features that the parameters apply to.
+    pub feature_version: u16,
+    pub screen: Screen,
+    /// From the first to the last sample that it had.
+    pub period: Option<Period>,
+    /// How many samples entered the fit.
+    pub samples_used: usize,
+    /// How late the camera is: a sample at `t` shows the eye at `t - lag_ms`.
+    pub lag_ms: f64,
+    /// Found without targets; not a measurement.
+    pub expected_error: Option<ExpectedError>,
+    /// The best fit so far, if there is any. Trust it only when the state is `ready`.
+    pub parameters: Option<Parameters>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "schema", schema(as = CalibrationState))]
+pub enum State {
+    /// Not good yet, but more viewing is to come.
+    Collecting,
+    Ready,
+    Failed,
+}
+
+/// Why a calibration is not ready.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    #[error("There are too few samples of open eyes watching a stimulus.")]
+    TooLittleViewing,
+    #[error("The gaze covered too little of the screen to find its scale.")]
+    TooUniformViewing,
+    #[error("The eyes never moved; the camera may show a photograph or a frozen image.")]
+    FrozenEye,
+    #[error(
+        "The eyes did not follow what was shown; the person may have looked elsewhere, or the stimuli are not those that were watched."
+    )]
+    UnrelatedToStimulus,
+    #[error("The screen's size is not that of a real display.")]
+    InvalidScreen,
+    #[error("The infrared rig is missing, or its camera and lights cannot locate an eye.")]
+    DegenerateRig,
+    #[error("The fit is numerically unstable on these samples.")]
+    Unstable,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Period {
+    pub start_ms: f64,
+    pub end_ms: f64,
+}
+
+/// The mean error per sample that validation would probably measure, with a 90% interval.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct ExpectedError {
+    pub mean_deg: f64,
+    pub low_deg: f64,
+    pub high_deg: f64,
+}
+
+/// What a calibration makes of one sample.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Gaze {
+    OnScreen(ScreenPx),
+    OffScreen(ScreenPx),
+    Gap(Gap),
+    Uncalibrated,
+}
+
+impl Gaze {
+    pub fn point(self) -> Option<ScreenPx> {
+        match self {
+            Self::OnScreen(point) | Self::OffScreen(point) => Some(point),
+            Self::Gap(_) | Self::Uncalibrated => None,
+        }
+    }
+
+    /// The `status` column of gaze tables.
+    pub fn status(self) -> &'static str {
+        match self {
+            Self::OnScreen(_) => "ok",
+            Self::OffScreen(_) => "off_screen",
+            Self::Gap(gap) => gap.name(),
+            Self::Uncalibrated => "uncalibrated",
+        }
+    }
+}
+
+impl Calibration {
+    /// The document of a fit that gave `parameters`, or none, and has a `doubt`, or none.
+    pub fn new(
+        method: Method,
+        viewing: &Viewing,
+        parameters: Option<Parameters>,
+        doubt: Option<Reason>,
+    ) -> Self {
+        let mut times =
+            viewing.samples.iter().map(|sample| sample.time_ms).filter(|t| t.is_finite());
+        let period = times
+            .next()
+            .map(|start_ms| Period { start_ms, end_ms: times.next_back().unwrap_or(start_ms) });
+        Self {
+            method,
+            state: match doubt {
+                None => State::Ready,
+                Some(_) if viewing.finished => State::Failed,
+                Some(_) => State::Collecting,
+            },
+            reason: doubt,
+            message: doubt.map(|reason| reason.to_string()),
+            feature_version: FEATURE_VERSION,
+            screen: viewing.screen,
+            period,
+            samples_used: 0,
+            lag_ms: 0.0,
+            expected_error: None,
+            parameters,
+        }
+    }
+
+    /// Where the person looked. This is a function of the sample alone, never of the stimulus.
+    pub fn gaze(&self, sample: &Sample) -> Gaze {
+        if let Reading::Gap(gap) = sample.reading {
+            return Gaze::Gap(gap);
+        }
+        let point = self.parameters.as_ref().and_then(|model| model.apply(&self.screen, sample));
+        match point.filter(|point| point.is_finite()) {
+            Some(point) if self.screen.rect().contains(point) => Gaze::OnScreen(point),
+            Some(point) => Gaze::OffScreen(point),
+            None => Gaze::Uncalibrated,
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Geometry, attention maps, calibrators and gaze measures. No I/O; builds for wasm too.
+//!
+//! A [`Viewing`] holds a person's [`Sample`]s and what was on screen meanwhile. [`calibrate`]
+//! turns it into a [`Calibration`], which turns any sample into [`Gaze`].
+
+pub mod attention;
+pub mod calibration;
+pub mod geometry;
+pub mod infrared;
+pub mod methods;
+pub mod sample;
+pub mod viewing;
+pub mod warmup;
+
+pub use calibration::{Calibration, Gaze};
+pub use methods::{Method, calibrate};
+pub use sample::Sample;
+pub use viewing::Viewing;

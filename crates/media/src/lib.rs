@@ -1,0 +1,1 @@
+//! Reads videos, pictures and gaze files, and computes their attention maps.

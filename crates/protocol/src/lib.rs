@@ -1,0 +1,1 @@
+//! The REST and stream types, written once for both ends.

@@ -1,0 +1,1 @@
+//! Tracks and calibrates webcam recordings made elsewhere.

@@ -1,0 +1,1 @@
+//! Simulated viewers and a drawn face, for tests, benchmarks and the demo.

@@ -1,0 +1,1 @@
+//! Turns camera frames into eye samples, natively and in the browser.

@@ -1,0 +1,1 @@
+//! Self-hosted webcam eye tracking for remote studies, with no calibration dots.

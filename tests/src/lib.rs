@@ -1,0 +1,1 @@
+//! Drives a running Tacit from outside: its process, its API and a browser.

@@ -1,0 +1,3 @@
+//! The administrators' dashboard.
+
+fn main() {}

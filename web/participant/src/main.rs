@@ -1,0 +1,3 @@
+//! The app in which a participant takes a study.
+
+fn main() {}

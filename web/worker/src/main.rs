@@ -1,0 +1,3 @@
+//! The tracker inside a Web Worker.
+
+fn main() {}
