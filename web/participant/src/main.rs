@@ -1,3 +1,6 @@
 //! The app in which a participant takes a study.
 
-fn main() {}
+fn main() {
+    console_error_panic_hook::set_once();
+    leptos::mount::mount_to_body(|| ());
+}
