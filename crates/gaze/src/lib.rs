@@ -16,3 +16,15 @@ pub use calibration::{Calibration, Gaze};
 pub use methods::{Method, calibrate};
 pub use sample::Sample;
 pub use viewing::Viewing;
+
+/// Property tests run the same few cases every time.
+#[cfg(test)]
+fn seeded_cases() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config {
+        cases: 48,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

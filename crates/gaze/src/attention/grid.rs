@@ -64,6 +64,85 @@ impl Grid {
         let row = |y| self.at(x0, y) * (1.0 - across) + self.at(x1, y) * across;
         row(y0) * (1.0 - down) + row(y1) * down
     }
+
+    pub fn row(&self, y: usize) -> &[f32] {
+        &self.values[y * self.width..][..self.width]
+    }
+
+    pub fn sum(&self) -> f32 {
+        self.values.iter().sum()
+    }
+
+    pub fn map(mut self, change: impl Fn(f32) -> f32) -> Self {
+        self.values.iter_mut().for_each(|value| *value = change(*value));
+        self
+    }
+
+    /// Combines this grid with another of the same size, cell by cell.
+    pub fn zip(&self, other: &Self, combine: impl Fn(f32, f32) -> f32) -> Self {
+        let values = self.values.iter().zip(&other.values).map(|(&a, &b)| combine(a, b)).collect();
+        Self { values, ..*self }
+    }
+
+    /// Adds a multiple of another grid of the same size.
+    pub fn add(&mut self, other: &Self, weight: f32) {
+        add_scaled(&mut self.values, &other.values, weight);
+    }
+
+    /// Adds the outer product of a value for each column and a value for each row.
+    pub(crate) fn add_product(&mut self, across: &[f32], down: &[f32]) {
+        for (row, &weight) in self.values.chunks_exact_mut(self.width).zip(down) {
+            if weight > 0.0 {
+                add_scaled(row, across, weight);
+            }
+        }
+    }
+
+    /// A grid of another size, each of whose cells is the mean of what it covers.
+    pub fn resize(&self, width: usize, height: usize) -> Self {
+        let area = |cells: usize, from: usize| {
+            let step = from as f32 / cells as f32;
+            move |cell: usize| {
+                let (start, end) = (cell as f32 * step, (cell + 1) as f32 * step);
+                (start as usize..end.ceil() as usize).map(move |source| {
+                    let covered = end.min(source as f32 + 1.0) - start.max(source as f32);
+                    (source as isize, covered / step)
+                })
+            }
+        };
+        self.mix_rows(height, area(height, self.height)).mix_rows(width, area(width, self.width))
+    }
+
+    /// Filters both axes with `kernel` and keeps every `step`th cell. The edges repeat.
+    pub fn filter(&self, kernel: &[f32], step: usize) -> Self {
+        let reach = (kernel.len() as isize - 1) / 2;
+        let taps = |cell: usize| ((cell * step) as isize - reach..).zip(kernel.iter().copied());
+        self.mix_rows(self.height / step, taps).mix_rows(self.width / step, taps)
+    }
+
+    /// Makes `count` rows from weighted rows of this grid and transposes them, so that a second
+    /// call treats the other axis.
+    fn mix_rows<T: Iterator<Item = (isize, f32)>>(
+        &self,
+        count: usize,
+        taps: impl Fn(usize) -> T,
+    ) -> Self {
+        let mut mixed = Self::zeros(self.width, count);
+        for (y, row) in mixed.values.chunks_exact_mut(self.width).enumerate() {
+            for (source, weight) in taps(y) {
+                add_scaled(
+                    row,
+                    self.row(source.clamp(0, self.height as isize - 1) as usize),
+                    weight,
+                );
+            }
+        }
+        Self::from_fn(mixed.height, mixed.width, |x, y| mixed.at(y, x))
+    }
+}
+
+fn add_scaled(sum: &mut [f32], values: &[f32], weight: f32) {
+    sum.iter_mut().zip(values).for_each(|(sum, value)| *sum += weight * value);
 }
 
 /// The two cells around a fraction of an axis, and the second one's weight.
@@ -71,4 +150,22 @@ fn neighbours(fraction: f64, cells: usize) -> (usize, usize, f32) {
     let position = (fraction * cells as f64 - 0.5).clamp(0.0, (cells - 1) as f64);
     let first = position as usize;
     (first, (first + 1).min(cells - 1), (position - first as f64) as f32)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded_cases())]
+
+        #[test]
+        fn resizing_keeps_the_mean(from in (1..40usize, 1..40usize), to in (1..40usize, 1..40usize)) {
+            let grid = Grid::from_fn(from.0, from.1, |x, y| ((x * 7 + y * 13) % 11) as f32);
+            let mean = |grid: &Grid| grid.sum() / grid.values().len() as f32;
+            prop_assert!((mean(&grid) - mean(&grid.resize(to.0, to.1))).abs() < 1e-3);
+        }
+    }
 }

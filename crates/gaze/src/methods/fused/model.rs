@@ -1,16 +1,54 @@
 //! The fitted map from a sample to the screen.
 
+use nalgebra::Vector2;
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::{Screen, ScreenPx};
+use super::feature_vector;
+use crate::geometry::{Screen, ScreenMm, ScreenPx};
 use crate::sample::Sample;
 
+/// Gaze angles as weighted sums of a webcam sample's features. The ray starts between the eyes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
-pub struct LinearModel {}
+pub struct LinearModel {
+    /// Positive to the screen's right.
+    pub horizontal: LinearAngle,
+    /// Positive downward.
+    pub vertical: LinearAngle,
+}
+
+/// An angle from the screen's normal, in radians: the intercept plus each feature times its weight.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct LinearAngle {
+    pub weights: Vec<f64>,
+    pub intercept: f64,
+}
+
+/// Past this, a ray all but misses the screen's plane.
+const WIDEST_RAD: f64 = 1.4;
 
 impl LinearModel {
-    pub(crate) fn apply(&self, _screen: &Screen, _sample: &Sample) -> Option<ScreenPx> {
-        None
+    pub(crate) fn apply(&self, screen: &Screen, sample: &Sample) -> Option<ScreenPx> {
+        let features = sample.webcam()?;
+        let vector = feature_vector(features);
+        let [x, y] = [&self.horizontal, &self.vertical].map(|angle| {
+            let terms =
+                angle.weights.iter().zip(vector).map(|(weight, value)| weight * f64::from(value));
+            angle.intercept + terms.sum::<f64>()
+        });
+        let eye = screen.screen_from_camera(features.head.position);
+        Some(screen.px_from_mm(point_from_angles(eye, Vector2::new(x, y))))
     }
+}
+
+/// Where the ray from `eye` with these horizontal and vertical angles meets the screen's plane.
+pub fn point_from_angles(eye: ScreenMm, angles_rad: Vector2<f64>) -> ScreenMm {
+    let slopes = angles_rad.map(|angle| angle.clamp(-WIDEST_RAD, WIDEST_RAD).tan());
+    ScreenMm::new(eye.x + eye.z * slopes.x, eye.y + eye.z * slopes.y, 0.0)
+}
+
+/// The inverse of [`point_from_angles`].
+pub fn angles_from_point(eye: ScreenMm, point: ScreenMm) -> Vector2<f64> {
+    Vector2::new((point.x - eye.x).atan2(eye.z), (point.y - eye.y).atan2(eye.z))
 }
