@@ -1,1 +1,21 @@
 //! Reads videos, pictures and gaze files, and computes their attention maps.
+//!
+//! Everything here blocks, and treats its input as a stranger's: see [`limits`].
+
+mod error;
+mod ffmpeg;
+mod frames;
+mod gaze_file;
+pub mod limits;
+mod picture;
+mod playable;
+mod probe;
+pub mod programs;
+pub mod table;
+
+pub use error::MediaError;
+pub use ffmpeg::Ffmpeg;
+pub use frames::{Decoding, VideoFrame};
+pub use gaze_file::read_gaze_file;
+pub use picture::read_picture;
+pub use probe::{MediaInfo, MediaKind};

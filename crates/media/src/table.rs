@@ -1,0 +1,147 @@
+//! Reads a table as people save it: with any usual separator, in any letter case and column
+//! order, with a title above the header, empty rows, and decimal commas.
+
+use csv::{ReaderBuilder, StringRecord, Trim};
+
+use crate::limits;
+
+const SEPARATORS: [u8; 4] = *b",;\t|";
+const HEADER_WITHIN_LINES: usize = 50;
+
+#[derive(Debug, thiserror::Error, PartialEq)]
+pub enum TableError {
+    #[error("The file is larger than the limit of {} MB.", limits::TABLE_BYTES >> 20)]
+    TooLarge,
+    #[error(
+        "No header row has the columns {wanted}; the closest lacks {missing}. Save the table as CSV with those columns."
+    )]
+    NoHeader { wanted: String, missing: String },
+    #[error("The header has the column `{0}` twice. Remove one.")]
+    RepeatedColumn(&'static str),
+    #[error("The table has a header but no rows.")]
+    Empty,
+    #[error("Line {line}: {problem}.")]
+    Row { line: u64, problem: String },
+    #[error("{0}")]
+    Content(String),
+}
+
+/// One cell of a wanted column.
+#[derive(Clone, Copy)]
+pub struct Cell<'a> {
+    pub text: &'a str,
+    column: &'static str,
+    line: u64,
+    separator: u8,
+}
+
+impl Cell<'_> {
+    pub fn error(&self, problem: &str) -> TableError {
+        let shown: String = self.text.chars().take(40).collect();
+        TableError::Row {
+            line: self.line,
+            problem: format!("`{shown}` in the column `{}` {problem}", self.column),
+        }
+    }
+
+    /// Whether it is empty, or a statistics program's word for that.
+    pub fn is_missing(&self) -> bool {
+        ["", "na", "n/a", "nan", "null"].iter().any(|word| self.text.eq_ignore_ascii_case(word))
+    }
+
+    /// A finite number. A comma is a decimal mark unless it might group thousands.
+    pub fn number(&self) -> Result<f64, TableError> {
+        if let Some((whole, rest)) = self.text.split_once(',') {
+            let whole = whole.trim_start_matches(['-', '+']);
+            let may_group =
+                rest.len() == 3 && (1..=3).contains(&whole.len()) && !whole.starts_with('0');
+            // Semicolons separate cells where commas are decimal marks.
+            if may_group && self.separator != b';' {
+                return Err(self.error(
+                    "may have a decimal comma or a thousands mark; write it without the comma",
+                ));
+            }
+        }
+        let number = self.text.replacen(',', ".", 1).parse::<f64>().ok();
+        number
+            .filter(|number| number.is_finite())
+            .ok_or_else(|| self.error("is not a plain number"))
+    }
+}
+
+/// Calls `row` with the wanted cells of each row under the header, and keeps what it returns.
+pub fn read<const N: usize, T>(
+    bytes: &[u8],
+    columns: [&'static str; N],
+    mut row: impl FnMut([Cell<'_>; N]) -> Result<Option<T>, TableError>,
+) -> Result<Vec<T>, TableError> {
+    if bytes.len() > limits::TABLE_BYTES {
+        return Err(TableError::TooLarge);
+    }
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let records = |separator| {
+        let mut reader = ReaderBuilder::new();
+        reader.delimiter(separator).has_headers(false).flexible(true).trim(Trim::All);
+        reader.from_reader(text.as_bytes()).into_records().map_while(Result::ok)
+    };
+    let candidates = SEPARATORS.into_iter().flat_map(|separator| {
+        records(separator)
+            .take(HEADER_WITHIN_LINES)
+            .enumerate()
+            .map(move |(index, record)| (separator, index, record))
+    });
+    let missing = |record: &StringRecord| -> Vec<_> {
+        columns.into_iter().filter(|column| positions(record, column).next().is_none()).collect()
+    };
+    let (separator, index, header) =
+        candidates.min_by_key(|(.., record)| missing(record).len()).unwrap_or_default();
+    if !missing(&header).is_empty() {
+        return Err(TableError::NoHeader {
+            wanted: columns.join(", "),
+            missing: missing(&header).join(", "),
+        });
+    }
+    if let Some(column) = columns.into_iter().find(|column| positions(&header, column).count() > 1)
+    {
+        return Err(TableError::RepeatedColumn(column));
+    }
+    let places =
+        columns.map(|column| (column, positions(&header, column).next().unwrap_or_default()));
+
+    let mut rows = Vec::new();
+    for record in records(separator).skip(index + 1) {
+        if record.iter().all(str::is_empty) || record == header {
+            continue;
+        }
+        let line = record.position().map_or(0, csv::Position::line);
+        if record.iter().skip(header.len()).any(|cell| !cell.is_empty()) {
+            let problem = "it has more cells than the header; quote cells that hold the separator";
+            return Err(TableError::Row { line, problem: problem.to_owned() });
+        }
+        if places.iter().any(|&(_, place)| place >= record.len()) {
+            return Err(TableError::Row {
+                line,
+                problem: "it has fewer cells than the header".to_owned(),
+            });
+        }
+        rows.extend(row(places.map(|(column, place)| Cell {
+            text: &record[place],
+            column,
+            line,
+            separator,
+        }))?);
+    }
+    if rows.is_empty() { Err(TableError::Empty) } else { Ok(rows) }
+}
+
+/// Where a column stands in a header. Only letters and digits count, so `Start (ms)` is `start_ms`.
+fn positions(header: &StringRecord, column: &str) -> impl Iterator<Item = usize> {
+    fn letters(name: &str) -> impl Iterator<Item = char> {
+        name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
+    }
+    header
+        .iter()
+        .enumerate()
+        .filter(move |(_, name)| letters(name).eq(letters(column)))
+        .map(|(place, _)| place)
+}
