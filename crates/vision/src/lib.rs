@@ -1,1 +1,27 @@
 //! Turns camera frames into eye samples, natively and in the browser.
+//!
+//! A [`Tracker`] follows one face through [`Frame`]s with three of MediaPipe's [`Networks`]: a
+//! detector while the face is lost, a face mesh, and an eye network for lids and irises.
+
+mod blink;
+pub mod bundle;
+mod crop;
+mod detect;
+mod features;
+mod frame;
+mod framing;
+mod grid;
+mod landmarks;
+mod net;
+mod networks;
+mod pose;
+mod tracker;
+
+pub use detect::FaceBox;
+pub use frame::{Frame, Packing, Plane, YuvRange};
+pub use landmarks::{EyeLandmarks, Landmarks};
+pub use networks::{InvalidBundle, Networks};
+pub use tracker::Tracker;
+
+/// Pixels of the camera's image from its top left corner, so a pixel's centre is at a half.
+pub type Point = nalgebra::Vector2<f32>;

@@ -1,0 +1,119 @@
+//! The face mesh (Kartynnik et al. 2019), and lids and irises (Ablavatski et al. 2020).
+
+use nalgebra::Vector3;
+
+use crate::crop::Crop;
+use crate::detect::{Detection, sigmoid};
+use crate::net::{Network, Workspace};
+use crate::{Frame, Networks, Point};
+
+pub(crate) const MESH_OUTPUTS: [usize; 2] = [468 * 3, 1];
+pub(crate) const EYE_OUTPUTS: [usize; 2] = [71 * 3, 5 * 3];
+
+/// The margins that the networks were trained with: around a face's box, and in corner distances.
+const FACE_CROP_SCALE: f32 = 1.5;
+const EYE_CROP_SCALE: f32 = 2.3;
+
+/// The mesh's points on the lids of the eye on the image's left and of the other, in the eye
+/// network's order: the lower lid from the outer corner to the inner, then the upper.
+const MESH_LIDS: [[usize; 16]; 2] = [
+    [33, 7, 163, 144, 145, 153, 154, 155, 133, 246, 161, 160, 159, 158, 157, 173],
+    [263, 249, 390, 373, 374, 380, 381, 382, 362, 466, 388, 387, 386, 385, 384, 398],
+];
+/// Places in that order of each eye's corners, from the image's left.
+const CORNERS: [[usize; 2]; 2] = [[0, 8], [8, 0]];
+
+/// All that the networks found in a frame.
+#[derive(Clone, Debug)]
+pub struct Landmarks {
+    /// MediaPipe's 468 points in image pixels, with their depth to the same scale.
+    pub mesh: Vec<Vector3<f32>>,
+    /// How sure the mesh is that it lies on a face, from 0 to 1.
+    pub presence: f32,
+    /// The eye on the image's left, then the other.
+    pub eyes: [EyeLandmarks; 2],
+}
+
+#[derive(Clone, Debug)]
+pub struct EyeLandmarks {
+    /// MediaPipe's 71 points: 16 on the lids, then rings around them and the brow.
+    pub contour: Vec<Point>,
+    /// The iris's centre, then four points on its edge.
+    pub iris: Vec<Point>,
+}
+
+pub(crate) struct Mesh {
+    pub points: Vec<Vector3<f32>>,
+    pub presence: f32,
+}
+
+impl Networks {
+    pub(crate) fn mesh(&self, space: &mut Workspace, frame: &Frame, crop: Crop) -> Mesh {
+        let outputs = run(&self.mesh, space, frame, crop);
+        Mesh { points: points(&self.mesh, &outputs[0], crop), presence: sigmoid(outputs[1][0]) }
+    }
+
+    pub(crate) fn landmarks(&self, space: &mut Workspace, frame: &Frame, mesh: Mesh) -> Landmarks {
+        let eyes = [0, 1].map(|eye| {
+            let [left, right] = mesh_corners(&mesh.points, eye);
+            let crop = Crop::new((left + right) / 2.0, (right - left) * EYE_CROP_SCALE);
+            // The network knows only the eye on the image's left.
+            let crop = if eye == 0 { crop } else { crop.mirrored() };
+            let outputs = run(&self.eye, space, frame, crop);
+            let flat = |numbers| points(&self.eye, numbers, crop).iter().map(Vector3::xy).collect();
+            EyeLandmarks { contour: flat(&outputs[0]), iris: flat(&outputs[1]) }
+        });
+        Landmarks { mesh: mesh.points, presence: mesh.presence, eyes }
+    }
+}
+
+fn run(network: &Network, space: &mut Workspace, frame: &Frame, crop: Crop) -> Vec<Vec<f32>> {
+    network.run(space, |input| crop.cut(frame, network.input_side(), 0.0, input))
+}
+
+fn points(network: &Network, numbers: &[f32], crop: Crop) -> Vec<Vector3<f32>> {
+    let side = network.input_side() as f32;
+    let point = |&[x, y, z]: &[f32; 3]| {
+        crop.image_from_crop(x / side, y / side).push(z / side * crop.side_px())
+    };
+    numbers.as_chunks().0.iter().map(point).collect()
+}
+
+fn mesh_corners(mesh: &[Vector3<f32>], eye: usize) -> [Point; 2] {
+    CORNERS[eye].map(|corner| mesh[MESH_LIDS[eye][corner]].xy())
+}
+
+impl Detection {
+    pub(crate) fn crop(&self) -> Crop {
+        Crop::new(self.centre, direction(self.eye_line) * self.side * FACE_CROP_SCALE)
+    }
+}
+
+impl Mesh {
+    /// The crop that the mesh network would like for this face: level, with its usual margin.
+    pub fn crop(&self) -> Crop {
+        let [left, right] = MESH_LIDS.map(|lids| self.points[lids[0]].xy());
+        let level = Crop::new(Point::zeros(), direction(right - left));
+        let (mut low, mut high) = (Point::repeat(f32::MAX), Point::repeat(f32::MIN));
+        for point in &self.points {
+            let point = Point::new(point.xy().dot(&level.across), point.xy().dot(&level.down));
+            (low, high) = (low.inf(&point), high.sup(&point));
+        }
+        let middle = (low + high) / 2.0;
+        let centre = level.across * middle.x + level.down * middle.y;
+        Crop::new(centre, level.across * (high - low).max() * FACE_CROP_SCALE)
+    }
+}
+
+fn direction(line: Point) -> Point {
+    line.try_normalize(f32::EPSILON).unwrap_or_else(Point::x)
+}
+
+impl Landmarks {
+    /// An eye's corners from the image's left. The two networks err independently, so the mean
+    /// of theirs is steadier than either.
+    pub fn corners(&self, eye: usize) -> [Point; 2] {
+        let by_mesh = mesh_corners(&self.mesh, eye);
+        [0, 1].map(|end| (by_mesh[end] + self.eyes[eye].contour[CORNERS[eye][end]]) / 2.0)
+    }
+}

@@ -1,0 +1,151 @@
+//! Follows one face from frame to frame.
+
+use tacit_gaze::framing::Framing;
+use tacit_gaze::sample::{Gap, Reading, WebcamFeatures};
+
+use crate::blink::Blinks;
+use crate::crop::Crop;
+use crate::detect::{Detection, windows};
+use crate::landmarks::Mesh;
+use crate::net::Workspace;
+use crate::{Frame, Landmarks, Networks, features, framing, pose};
+
+/// Low, because the mesh checks each detection.
+const LEAST_DETECTION_SCORE: f32 = 0.25;
+const MOST_CANDIDATES: usize = 2;
+const LEAST_PRESENCE: f32 = 0.5;
+/// The mesh is run again when the face is this far from where its crop expected it, in crop sides.
+const MOST_CROP_ERROR: f32 = 0.05;
+
+const DARK: f32 = 0.03;
+const LEAST_EYE_WIDTH_PX: f32 = 9.0;
+/// From this width on, more pixels no longer add confidence.
+const AMPLE_EYE_WIDTH_PX: f32 = 28.0;
+/// Past this turn from the camera, the nose hides the far eye.
+const MOST_TURN_RAD: f32 = 0.9;
+
+pub struct Tracker {
+    networks: Networks,
+    space: Workspace,
+    /// Where the face was last seen.
+    last_crop: Option<Crop>,
+    landmarks: Option<Landmarks>,
+    framing: Framing,
+    blinks: Blinks,
+    /// Counts the frames that were searched, which take the detector's closer windows in turn.
+    searches: usize,
+}
+
+impl Tracker {
+    pub fn new(networks: &Networks) -> Self {
+        Self {
+            networks: networks.clone(),
+            space: Workspace::default(),
+            last_crop: None,
+            landmarks: None,
+            framing: Framing::default(),
+            blinks: Blinks::default(),
+            searches: 0,
+        }
+    }
+
+    /// Reads the next frame of a video. Earlier frames say where to look and how open the eyes
+    /// usually are; no feature is smoothed, so none lags.
+    pub fn track(&mut self, frame: &Frame, time_ms: f64) -> Reading {
+        self.read(frame, time_ms, false).unwrap_or_else(Reading::Gap)
+    }
+
+    /// Reads a picture that has nothing to do with those before it.
+    pub fn track_still(&mut self, frame: &Frame) -> Reading {
+        (self.last_crop, self.landmarks, self.blinks) = (None, None, Blinks::default());
+        self.read(frame, 0.0, true).unwrap_or_else(Reading::Gap)
+    }
+
+    /// What the networks found in the last frame.
+    pub fn landmarks(&self) -> Option<&Landmarks> {
+        self.landmarks.as_ref()
+    }
+
+    /// How the face was placed and lit in the last frame.
+    pub fn framing(&self) -> Framing {
+        self.framing
+    }
+
+    fn read(&mut self, frame: &Frame, time_ms: f64, still: bool) -> Result<Reading, Gap> {
+        let followed = self.landmarks.take().and(self.last_crop);
+        if !frame.is_readable() {
+            return Err(Gap::Unreadable);
+        }
+        let mesh = followed.and_then(|crop| self.settle(frame, crop, MOST_CROP_ERROR));
+        let mesh = mesh.or_else(|| self.search(frame, still));
+        let crop = mesh.as_ref().map(Mesh::crop);
+        self.framing = framing::measure(frame, crop);
+        let is_dark =
+            self.framing.face.map_or(self.framing.brightness, |face| face.brightness) < DARK;
+        let mesh = mesh.ok_or(if is_dark { Gap::TooDark } else { Gap::NoFace })?;
+        self.last_crop = crop;
+        let landmarks = self.networks.landmarks(&mut self.space, frame, mesh);
+        let landmarks = self.landmarks.insert(landmarks);
+        if is_dark {
+            return Err(Gap::TooDark);
+        }
+        let features = describe(frame, landmarks)?;
+        let openness = (features.eyes[0].openness + features.eyes[1].openness) / 2.0;
+        if self.blinks.is_blink(openness, time_ms) {
+            return Err(Gap::Blink);
+        }
+        Ok(Reading::Webcam(Box::new(features)))
+    }
+
+    /// The mesh of the face in `crop`, from a second and better crop if that one was off.
+    fn settle(&mut self, frame: &Frame, crop: Crop, tolerance: f32) -> Option<Mesh> {
+        let mut mesh = self.networks.mesh(&mut self.space, frame, crop);
+        let better = mesh.crop();
+        let error =
+            (better.centre - crop.centre).norm() + (better.across - crop.across).norm() / 2.0;
+        if error > tolerance * crop.side_px() {
+            mesh = self.networks.mesh(&mut self.space, frame, better);
+        }
+        (mesh.presence >= LEAST_PRESENCE).then_some(mesh)
+    }
+
+    fn search(&mut self, frame: &Frame, everywhere: bool) -> Option<Mesh> {
+        let windows = windows(frame);
+        let (whole, closer) = windows.split_at(1);
+        self.searches = self.searches.wrapping_add(1);
+        let one_closer = closer.chunks(1).cycle().nth(self.searches % 2).unwrap_or_default();
+        let closer = if everywhere { closer } else { one_closer };
+        [whole, closer].into_iter().find_map(|windows| {
+            let mut faces =
+                self.networks.detect(&mut self.space, frame, windows, LEAST_DETECTION_SCORE);
+            faces.sort_by(|a, b| self.preference(b).total_cmp(&self.preference(a)));
+            faces.iter().take(MOST_CANDIDATES).find_map(|face| self.settle(frame, face.crop(), 0.0))
+        })
+    }
+
+    /// The participant's is the large face, near where it last was.
+    fn preference(&self, face: &Detection) -> f32 {
+        let moved = |last: Crop| (face.centre - last.centre).norm() / last.side_px();
+        face.score * face.side / (1.0 + self.last_crop.map_or(0.0, moved))
+    }
+}
+
+fn describe(frame: &Frame, landmarks: &Landmarks) -> Result<WebcamFeatures, Gap> {
+    let corners = [0, 1].map(|eye| landmarks.corners(eye));
+    let head = pose::head_pose(landmarks, frame.size());
+    let facing = head.yaw_rad.cos() * head.pitch_rad.cos();
+    if facing < MOST_TURN_RAD.cos() || !corners.as_flattened().iter().all(|&at| frame.contains(at))
+    {
+        return Err(Gap::EyesHidden);
+    }
+    let width_px = corners.iter().map(|[left, right]| (right - left).norm()).sum::<f32>() / 2.0;
+    if width_px < LEAST_EYE_WIDTH_PX {
+        return Err(Gap::TooFar);
+    }
+    let features = WebcamFeatures {
+        head,
+        eyes: [0, 1].map(|eye| features::eye(frame, landmarks, eye)),
+        confidence: landmarks.presence * facing * (width_px / AMPLE_EYE_WIDTH_PX).min(1.0).sqrt(),
+    };
+    if features.is_finite() { Ok(features) } else { Err(Gap::EyesHidden) }
+}
