@@ -7,3 +7,6 @@ dependencies:
   - binaryen
   - ffmpeg
   - postgresql
+  - c-compiler
+  - pip
+  - geckodriver

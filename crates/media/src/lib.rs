@@ -2,6 +2,7 @@
 //!
 //! Everything here blocks, and treats its input as a stranger's: see [`limits`].
 
+mod attention;
 mod error;
 mod ffmpeg;
 mod frames;
@@ -13,6 +14,7 @@ mod probe;
 pub mod programs;
 pub mod table;
 
+pub use attention::attention_maps;
 pub use error::MediaError;
 pub use ffmpeg::Ffmpeg;
 pub use frames::{Decoding, VideoFrame};

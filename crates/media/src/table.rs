@@ -1,6 +1,10 @@
 //! Reads a table as people save it: with any usual separator, in any letter case and column
 //! order, with a title above the header, empty rows, and decimal commas.
 
+use std::borrow::Cow;
+use std::io::Read;
+use std::path::Path;
+
 use csv::{ReaderBuilder, StringRecord, Trim};
 
 use crate::limits;
@@ -69,6 +73,18 @@ impl Cell<'_> {
     }
 }
 
+/// A table's bytes, of which no more are read than it takes to see that they are too many.
+pub fn load(path: &Path) -> std::io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)?.take(limits::TABLE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// UTF-8, or what a byte order mark says.
+pub fn text(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
 /// Calls `row` with the wanted cells of each row under the header, and keeps what it returns.
 pub fn read<const N: usize, T>(
     bytes: &[u8],
@@ -78,7 +94,7 @@ pub fn read<const N: usize, T>(
     if bytes.len() > limits::TABLE_BYTES {
         return Err(TableError::TooLarge);
     }
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let text = text(bytes);
     let records = |separator| {
         let mut reader = ReaderBuilder::new();
         reader.delimiter(separator).has_headers(false).flexible(true).trim(Trim::All);
