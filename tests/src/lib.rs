@@ -1,1 +1,3 @@
 //! Drives a running Tacit from outside: its process, its API and a browser.
+
+pub mod browser;
