@@ -1,0 +1,150 @@
+//! A web page on the screen: where it is scrolled to, and what is on it.
+
+use serde::{Deserialize, Serialize};
+use tacit_gaze::attention::{BoxKind, LayoutBox};
+use tacit_gaze::geometry::{PagePx, ScreenPx, ScreenRect, StimulusPoint};
+
+use crate::event::{is_area, is_size};
+
+/// Which part of a page is showing, and where.
+#[derive(Clone, Debug, PartialEq, Copy, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "schema", schema(as = PageView))]
+pub struct View {
+    /// The page's window on the screen.
+    pub viewport: ScreenRect,
+    /// Screen pixels to one of the page's CSS pixels.
+    pub scale: f64,
+    /// The point of the page at the window's top left corner.
+    pub scroll: PagePx,
+    /// The whole page, in CSS pixels.
+    pub page_width: f64,
+    pub page_height: f64,
+}
+
+/// A visible element, in CSS pixels from the page's top left corner, or the window's if `fixed`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "schema", schema(as = PageElement))]
+pub struct Element {
+    /// A CSS selector that names the same element for every participant.
+    pub selector: String,
+    /// A few words of the page's own text. Never anything that was typed.
+    pub label: String,
+    pub kind: BoxKind,
+    pub left: f32,
+    pub top: f32,
+    pub width: f32,
+    pub height: f32,
+    /// Whether it stays put while the page scrolls, and so covers what does not.
+    pub fixed: bool,
+}
+
+impl View {
+    pub fn page_from_screen(&self, point: ScreenPx) -> PagePx {
+        PagePx::new(
+            self.scroll.x + (point.x - self.viewport.left) / self.scale,
+            self.scroll.y + (point.y - self.viewport.top) / self.scale,
+        )
+    }
+
+    pub fn screen_from_page(&self, point: PagePx) -> ScreenPx {
+        ScreenPx::new(
+            self.viewport.left + (point.x - self.scroll.x) * self.scale,
+            self.viewport.top + (point.y - self.scroll.y) * self.scale,
+        )
+    }
+
+    /// The whole page, most of which is off the screen.
+    pub fn page_rect(&self) -> ScreenRect {
+        self.rect(PagePx::default(), self.page_width, self.page_height)
+    }
+
+    pub fn element_rect(&self, element: &Element) -> ScreenRect {
+        let origin = if element.fixed { self.scroll } else { PagePx::default() };
+        let corner =
+            PagePx::new(origin.x + f64::from(element.left), origin.y + f64::from(element.top));
+        self.rect(corner, element.width.into(), element.height.into())
+    }
+
+    fn rect(&self, corner: PagePx, width: f64, height: f64) -> ScreenRect {
+        let ScreenPx { x: left, y: top } = self.screen_from_page(corner);
+        ScreenRect { left, top, width: width * self.scale, height: height * self.scale }
+    }
+
+    /// The elements that are seen at a point, innermost first.
+    pub fn elements_at<'a>(&self, elements: &'a [Element], point: ScreenPx) -> Vec<&'a Element> {
+        if !self.viewport.contains(point) {
+            return Vec::new();
+        }
+        let mut hit: Vec<_> =
+            elements.iter().rev().filter(|each| self.element_rect(each).contains(point)).collect();
+        if hit.iter().any(|element| element.fixed) {
+            hit.retain(|element| element.fixed);
+        }
+        hit.sort_by(|a, b| (a.width * a.height).total_cmp(&(b.width * b.height)));
+        hit
+    }
+
+    /// An element as a calibrator takes it.
+    pub fn layout_box(&self, element: &Element, screen: &ScreenRect) -> LayoutBox {
+        let frame = if element.fixed { *screen } else { self.page_rect() };
+        let rect = self.element_rect(element);
+        let corner =
+            |x, y| frame.stimulus_from_screen(rect.screen_from_stimulus(StimulusPoint { x, y }));
+        LayoutBox {
+            kind: element.kind,
+            top_left: corner(0.0, 0.0),
+            bottom_right: corner(1.0, 1.0),
+            fixed: element.fixed,
+        }
+    }
+
+    pub(crate) fn is_possible(&self) -> bool {
+        is_area(&self.viewport)
+            && (0.01..=100.0).contains(&self.scale)
+            && is_area(&self.page_rect())
+            && is_size(self.scroll.x)
+            && is_size(self.scroll.y)
+    }
+}
+
+impl Element {
+    pub(crate) fn is_possible(&self) -> bool {
+        [self.left, self.top, self.width, self.height].into_iter().all(|size| is_size(size.into()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn element(selector: &str, top: f32, height: f32, fixed: bool) -> Element {
+        let (selector, label, kind) = (selector.into(), String::new(), BoxKind::Text);
+        Element { selector, label, kind, left: 0.0, top, width: 500.0, height, fixed }
+    }
+
+    #[test]
+    fn a_fixed_header_covers_what_scrolls_beneath_it() {
+        let view = View {
+            viewport: ScreenRect { left: 100.0, top: 50.0, width: 1000.0, height: 600.0 },
+            scale: 2.0,
+            scroll: PagePx::new(0.0, 3000.0),
+            page_width: 500.0,
+            page_height: 4000.0,
+        };
+        let elements = [
+            element("main", 0.0, 4000.0, false),
+            element("#price", 3000.0, 200.0, false),
+            element("header", 0.0, 40.0, true),
+        ];
+        let seen = |y| -> Vec<_> {
+            let hit = view.elements_at(&elements, ScreenPx::new(300.0, y));
+            hit.iter().map(|element| element.selector.as_str()).collect()
+        };
+        assert_eq!(view.page_from_screen(ScreenPx::new(300.0, 250.0)), PagePx::new(100.0, 3100.0));
+        assert_eq!(seen(250.0), ["#price", "main"]);
+        assert_eq!(seen(100.0), ["header"]);
+        assert!(seen(20.0).is_empty());
+    }
+}

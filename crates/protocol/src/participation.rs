@@ -1,0 +1,107 @@
+//! A study as its participants see it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use crate::session::SessionState;
+use crate::stimulus::Media;
+use crate::study::{Exit, Outcome, Presentation, Step};
+
+/// What the link shows before consent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Welcome {
+    pub availability: Availability,
+    /// The version of the consent text; send it back when joining.
+    pub revision: u32,
+    pub presentation: Presentation,
+    /// The link's parameters to send when joining.
+    pub parameters: Vec<String>,
+    /// For the outcomes that need no session. Fill them in with [`Exit::filled`].
+    pub exits: BTreeMap<Outcome, Exit>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Availability {
+    Open,
+    Full,
+    /// A draft, or closed.
+    Closed,
+}
+
+#[derive(Clone, Debug, PartialEq, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+pub struct PreviewKey {
+    /// The `preview` parameter of a study's preview link.
+    pub preview: Option<String>,
+}
+
+/// Gives consent and asks for a session.
+#[derive(Clone, Debug, PartialEq, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Join {
+    pub revision: u32,
+    /// The link's query parameters. Those that the study does not keep are dropped.
+    #[serde(default)]
+    pub parameters: BTreeMap<String, String>,
+    /// The `preview` parameter of a preview link.
+    pub preview: Option<String>,
+    /// The `condition` parameter of a preview link; ignored otherwise.
+    pub condition: Option<String>,
+}
+
+/// A new session and its secrets, which are given only once.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Joined {
+    /// A bearer token that opens this session and nothing else.
+    pub token: String,
+    /// Lets the person withdraw later.
+    pub receipt: String,
+    pub plan: Plan,
+}
+
+/// What one person is to see.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Plan {
+    pub session_id: Uuid,
+    pub subject_id: Uuid,
+    pub state: SessionState,
+    pub preview: bool,
+    pub presentation: Presentation,
+    /// In this person's order.
+    pub steps: Vec<PlannedStep>,
+    /// The ids of the steps whose end is stored; resume with the first that is not among them.
+    pub completed_steps: Vec<String>,
+    /// Present once the session has finished.
+    pub ending: Option<Ending>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct PlannedStep {
+    pub step: Step,
+    /// For a video, a picture or a hosted website.
+    pub media: Option<Media>,
+}
+
+/// How a session ended, and where the person goes next.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Ending {
+    pub outcome: Outcome,
+    /// Already filled in.
+    pub exit: Exit,
+}
+
+/// Deletes all that is stored about a person.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Withdrawal {
+    pub receipt: String,
+}
