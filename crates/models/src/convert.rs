@@ -1,134 +1,106 @@
-//! From TensorFlow Lite's operators to the tracker's fused layers, with weights in 8 bits.
+//! From TensorFlow Lite, whose maps are channels-last, to ONNX, whose maps are channels-first.
 //!
 //! Strides and padding follow from the shapes, and the models are pinned by their hashes, so no
-//! operator's options are read.
+//! operator's options are read. The closing reshapes and joins are left out: each map that they
+//! would take is an output.
 
 use std::collections::HashMap;
 
-use tacit_vision::bundle::{Convolution, Graph, Layer, Operation};
-
+use crate::onnx::{Graph, Value, int, ints};
 use crate::tflite::{Kind, Model, Operator, Tensor};
 
-pub fn graph(model: &Model) -> Option<Graph> {
-    let mut builder = Builder {
-        model,
-        layers: Vec::new(),
-        values: HashMap::from([(model.input, vec![0])]),
-        open: HashMap::new(),
-        aliases: HashMap::new(),
-    };
+pub fn to_onnx(model: &Model) -> Option<Vec<u8>> {
+    let mut graph = Graph::default();
+    let values = HashMap::from([(model.input, vec![graph.input()])]);
+    let mut converter = Converter { model, graph, values };
     for operator in &model.operators {
-        builder.add(operator)?;
+        let values = converter.convert(operator)?;
+        converter.values.insert(operator.output, values);
     }
-    let outputs = model.outputs.iter().map(|&tensor| builder.values(tensor)).collect::<Option<_>>();
-    let input_side = *model.tensors.get(model.input)?.shape.get(1)?;
-    Some(Graph { input_side, outputs: outputs?, layers: builder.layers })
+    let outputs = converter.joined(&model.outputs)?;
+    converter.graph.finish(&outputs)
 }
 
-/// Its maps are keyed by the model's tensors.
-struct Builder<'a> {
+struct Converter<'a> {
     model: &'a Model,
-    layers: Vec<Layer>,
-    values: HashMap<usize, Vec<usize>>,
-    /// Layers that nothing has read yet, which can still take in a sum and an activation.
-    open: HashMap<usize, Layer>,
-    /// Tensors that hold the same numbers as another.
-    aliases: HashMap<usize, usize>,
+    graph: Graph,
+    /// What each of the model's tensors became.
+    values: HashMap<usize, Vec<Value>>,
 }
 
-impl<'a> Builder<'a> {
-    fn add(&mut self, operator: &Operator) -> Option<()> {
-        let &Operator { kind, ref inputs, output } = operator;
-        let first = *inputs.first()?;
-        let constant = |at: usize| self.tensor(*inputs.get(at)?);
-        let layer = match kind {
-            // Padding only adds channels of zeros, as a residual does by itself.
-            Kind::Dequantize | Kind::Pad | Kind::Reshape => {
-                self.aliases.insert(output, first);
-                return Some(());
-            }
-            Kind::Concatenate => {
-                let parts: Option<Vec<_>> = inputs.iter().map(|&part| self.values(part)).collect();
-                self.values.insert(output, parts?.concat());
-                return Some(());
-            }
-            Kind::Convolution => {
-                let convolution = quantise(constant(1)?, constant(2)?)?;
-                self.layer(operator, Operation::Convolution(convolution))?
-            }
-            Kind::Depthwise => {
-                let (weights, bias) = (constant(1)?.numbers.clone(), constant(2)?.numbers.clone());
-                self.layer(operator, Operation::Depthwise { weights, bias })?
-            }
-            Kind::MaxPool => self.layer(operator, Operation::MaxPool)?,
-            Kind::Add => {
-                let &[a, b] = inputs.as_slice() else { return None };
-                let is_plain = |tensor| matches!(self.open.get(tensor), Some(Layer { operation: Operation::Convolution(open), .. }) if open.slopes.is_none());
-                let (sum, other) = if is_plain(&b) { (b, a) } else { (a, b) };
-                let residual = *self.values(other)?.first()?;
-                self.extend(sum, |convolution| convolution.residual = Some(residual))?
-            }
+impl<'a> Converter<'a> {
+    fn convert(&mut self, operator: &Operator) -> Option<Vec<Value>> {
+        let inputs = &operator.inputs;
+        let input = self.values.get(inputs.first()?).and_then(|values| values.first().copied());
+        let value = match operator.kind {
+            Kind::Dequantize => return Some(Vec::new()),
+            Kind::Reshape => input?,
+            Kind::Concatenate => return self.joined(inputs),
+            Kind::Convolution | Kind::Depthwise => self.convolution(operator, input?)?,
+            Kind::Add => self.graph.node("Add", &self.joined(inputs)?, Vec::new()),
+            Kind::Relu => self.graph.node("Relu", &[input?], Vec::new()),
             Kind::ParametricRelu => {
-                let slopes = constant(1)?.numbers.clone();
-                self.extend(first, |convolution| convolution.slopes = Some(slopes))?
+                let slopes = &self.constant(*inputs.get(1)?)?.numbers;
+                let slopes = self.graph.floats(&[slopes.len(), 1, 1], slopes);
+                self.graph.node("PRelu", &[input?, slopes], Vec::new())
             }
-            Kind::Relu => self.extend(first, |convolution| {
-                convolution.slopes = Some(vec![0.0; convolution.bias.len()]);
-            })?,
+            Kind::MaxPool => {
+                let attributes = vec![ints("kernel_shape", &[2, 2]), ints("strides", &[2, 2])];
+                self.graph.node("MaxPool", &[input?], attributes)
+            }
+            Kind::Pad => {
+                let added = self.map(operator.output)?.1.checked_sub(self.map(inputs[0])?.1)?;
+                let pads = self.graph.integers(&[0, 0, 0, 0, 0, added, 0, 0]);
+                self.graph.node("Pad", &[input?, pads], Vec::new())
+            }
         };
-        self.open.insert(output, layer);
-        Some(())
+        Some(vec![value])
     }
 
-    fn original(&self, tensor: usize) -> usize {
-        self.aliases.get(&tensor).map_or(tensor, |&other| self.original(other))
+    fn convolution(&mut self, operator: &Operator, input: Value) -> Option<Value> {
+        let &[from, filters, bias] = operator.inputs.as_slice() else { return None };
+        let (filters, bias) = (self.constant(filters)?, self.constant(bias)?);
+        let &[count, kernel, _, depth] = filters.shape.as_slice() else { return None };
+        let taps = kernel * kernel;
+        let by_channel = |filter: &'a [f32]| {
+            (0..depth).flat_map(move |channel| filter[channel..].iter().step_by(depth))
+        };
+        let weights: Vec<f32> =
+            filters.numbers.chunks(taps * depth).flat_map(by_channel).copied().collect();
+        // Depthwise filters are too few to be worth rounding.
+        let (groups, weights) = match operator.kind {
+            Kind::Depthwise => (depth, self.graph.floats(&[depth, 1, kernel, kernel], &weights)),
+            _ => (1, self.graph.quantised(&[count, depth, kernel, kernel], &weights)),
+        };
+        let bias = self.graph.floats(&bias.shape, &bias.numbers);
+        let stride = self.map(from)?.0 / self.map(operator.output)?.0;
+        let padding = kernel.saturating_sub(stride);
+        let (before, after) = (padding / 2, padding.div_ceil(2));
+        let attributes = vec![
+            int("group", groups),
+            ints("kernel_shape", &[kernel, kernel]),
+            ints("strides", &[stride, stride]),
+            ints("pads", &[before, before, after, after]),
+        ];
+        Some(self.graph.node("Conv", &[input, weights, bias], attributes))
     }
 
-    fn tensor(&self, tensor: usize) -> Option<&'a Tensor> {
-        self.model.tensors.get(self.original(tensor))
+    fn joined(&self, tensors: &[usize]) -> Option<Vec<Value>> {
+        let parts = tensors.iter().map(|tensor| self.values.get(tensor).cloned());
+        Some(parts.collect::<Option<Vec<_>>>()?.concat())
     }
 
-    /// The values that make up a tensor. Reading it closes its layer.
-    fn values(&mut self, tensor: usize) -> Option<Vec<usize>> {
-        let tensor = self.original(tensor);
-        if let Some(layer) = self.open.remove(&tensor) {
-            self.layers.push(layer);
-            self.values.insert(tensor, vec![self.layers.len()]);
-        }
-        self.values.get(&tensor).cloned()
+    /// A constant that is stored as half floats reaches its user through a `Dequantize`.
+    fn constant(&self, tensor: usize) -> Option<&'a Tensor> {
+        let source = self.model.operators.iter().find(|operator| operator.output == tensor);
+        self.model.tensors.get(source.map_or(tensor, |operator| operator.inputs[0]))
     }
 
-    fn layer(&mut self, operator: &Operator, operation: Operation) -> Option<Layer> {
-        let &[1, side, _, channels] = self.tensor(operator.output)?.shape.as_slice() else {
+    /// A map's side and channels.
+    fn map(&self, tensor: usize) -> Option<(usize, usize)> {
+        let &[1, side, _, channels] = self.model.tensors.get(tensor)?.shape.as_slice() else {
             return None;
         };
-        let input = *self.values(*operator.inputs.first()?)?.first()?;
-        Some(Layer { input, side, channels, operation })
+        Some((side, channels))
     }
-
-    /// Takes an open convolution that has no activation yet, to add to it.
-    fn extend(&mut self, tensor: usize, change: impl FnOnce(&mut Convolution)) -> Option<Layer> {
-        let mut layer = self.open.remove(&tensor)?;
-        match &mut layer.operation {
-            Operation::Convolution(convolution) if convolution.slopes.is_none() => {
-                change(convolution)
-            }
-            _ => return None,
-        }
-        Some(layer)
-    }
-}
-
-/// Each output channel gets its own scale.
-fn quantise(filters: &Tensor, bias: &Tensor) -> Option<Convolution> {
-    let &[_, kernel, _, inputs] = filters.shape.as_slice() else { return None };
-    let (mut weights, mut scales) = (Vec::new(), Vec::new());
-    for filter in filters.numbers.chunks(kernel * kernel * inputs) {
-        let largest = filter.iter().fold(f32::EPSILON, |most, weight| weight.abs().max(most));
-        let scale = largest / f32::from(i8::MAX);
-        weights.extend(filter.iter().map(|weight| (weight / scale).round() as i8));
-        scales.push(scale);
-    }
-    let bias = bias.numbers.clone();
-    Some(Convolution { kernel, weights, scales, bias, residual: None, slopes: None })
 }

@@ -4,6 +4,7 @@
 
 mod convert;
 mod flatbuffer;
+mod onnx;
 mod tflite;
 mod wheel;
 
@@ -11,11 +12,10 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use tacit_vision::Networks;
-use tacit_vision::bundle::Bundle;
+use tacit_vision::{Bundle, Networks};
 
 /// The converted networks' name in a models folder and in the cache.
-pub const BUNDLE_FILE: &str = "networks-1.bin";
+pub const BUNDLE_FILE: &str = "tacit-networks-1.bin";
 /// The licence notice that goes wherever the bundle goes.
 pub const NOTICE: &str = include_str!("../NOTICE");
 
@@ -69,6 +69,15 @@ pub fn networks(models_dir: Option<&Path>) -> Result<Networks, Error> {
     Networks::from_bytes(&load(models_dir)?).map_err(damaged(Path::new(BUNDLE_FILE)))
 }
 
+/// Puts the bundle and its notice into `folder`, which then serves as a models folder.
+pub fn copy_to(models_dir: Option<&Path>, folder: &Path) -> Result<(), Error> {
+    let bundle = load(models_dir)?;
+    fs::create_dir_all(folder)
+        .and_then(|()| fs::write(folder.join(BUNDLE_FILE), bundle))
+        .and_then(|()| fs::write(folder.join("NOTICE"), NOTICE))
+        .map_err(io_error(folder))
+}
+
 fn from_folder(folder: &Path) -> Result<Vec<u8>, Error> {
     let bundle = folder.join(BUNDLE_FILE);
     if bundle.exists() {
@@ -76,10 +85,10 @@ fn from_folder(folder: &Path) -> Result<Vec<u8>, Error> {
     }
     let wheel = wheel::find(folder).ok_or_else(|| Error::NotInFolder(folder.to_owned()))?;
     let [detector, mesh, eye] = wheel::read_models(&wheel)?.map(|model| {
-        let graph = tflite::read(&model).and_then(|model| convert::graph(&model));
+        let graph = tflite::read(&model).and_then(|model| convert::to_onnx(&model));
         graph.ok_or("a model has a layer that Tacit cannot run").map_err(damaged(&wheel))
     });
-    Bundle { detector: detector?, mesh: mesh?, eye: eye? }.to_bytes().map_err(damaged(&wheel))
+    Bundle { detector: &detector?, mesh: &mesh?, eye: &eye? }.to_bytes().map_err(damaged(&wheel))
 }
 
 fn read_bundle(path: &Path) -> Result<Vec<u8>, Error> {
@@ -146,6 +155,6 @@ mod tests {
         let message = || load(Some(folder.path())).unwrap_err().to_string();
         assert!(message().contains("pip download"));
         fs::write(folder.path().join(BUNDLE_FILE), "not a bundle").unwrap();
-        assert!(message().contains("networks-1.bin is damaged"));
+        assert!(message().contains("tacit-networks-1.bin is damaged"));
     }
 }

@@ -34,21 +34,27 @@ impl Crop {
         self.centre + self.across * (x - 0.5) + self.down * (y - 0.5)
     }
 
-    /// Fills a square of `side` pixels with colours from `black` to 1, averaging where it shrinks.
-    pub fn cut(&self, frame: &Frame, side: usize, black: f32, pixels: &mut [[f32; 3]]) {
+    /// Fills three planes of `side` by `side` with red, green and blue from `black` to 1,
+    /// averaging where it shrinks the frame.
+    pub fn cut(&self, frame: &Frame, side: usize, black: f32, planes: &mut [f32]) {
         let samples = (self.side_px() / side as f32 / PIXELS_PER_SAMPLE).ceil();
         let samples = samples.clamp(1.0, MOST_SAMPLES) as usize;
         let fine = (side * samples) as f32;
         let weight = (1.0 - black) / 255.0 / (samples * samples) as f32;
         let step = self.across / fine;
-        pixels.fill([black; 3]);
+        planes.fill(black);
+        let (reds, rest) = planes.split_at_mut(side * side);
+        let (greens, blues) = rest.split_at_mut(side * side);
         for y in 0..side * samples {
             let mut point = self.image_from_crop(0.5 / fine, (y as f32 + 0.5) / fine);
-            for pixel in &mut pixels[y / samples * side..][..side] {
+            let row = y / samples * side..(y / samples + 1) * side;
+            let pixels = reds[row.clone()].iter_mut().zip(&mut greens[row.clone()]);
+            for ((red, green), blue) in pixels.zip(&mut blues[row]) {
                 for _ in 0..samples {
-                    for (sum, value) in pixel.iter_mut().zip(frame.colour(point)) {
-                        *sum += value * weight;
-                    }
+                    let colour = frame.colour(point);
+                    *red += colour[0] * weight;
+                    *green += colour[1] * weight;
+                    *blue += colour[2] * weight;
                     point += step;
                 }
             }

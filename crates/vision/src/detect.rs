@@ -1,15 +1,19 @@
 //! Finds faces with BlazeFace (Bazarevsky et al. 2019).
 
 use crate::crop::Crop;
-use crate::net::Workspace;
+use crate::network::Shape;
 use crate::{Frame, Networks, Point};
 
-/// The cells along a side of each of the detector's maps, and the anchors in a cell.
-const ANCHOR_MAPS: [(usize, usize); 2] = [(16, 2), (8, 6)];
-const ANCHORS: usize = 896;
+/// The cells along a side of each of the detector's maps. A cell has several anchors.
+const MAP_SIDES: [usize; 2] = [16, 8];
 /// A box and six points, of which the first two are the eyes.
 const NUMBERS_PER_ANCHOR: usize = 16;
-pub(crate) const OUTPUTS: [usize; 2] = [ANCHORS * NUMBERS_PER_ANCHOR, ANCHORS];
+/// Its outputs are the boxes of each map, then the scores of each.
+pub(crate) const DETECTOR: Shape = Shape {
+    side: 128,
+    black: -1.0,
+    outputs: &[512 * NUMBERS_PER_ANCHOR, 384 * NUMBERS_PER_ANCHOR, 512, 384],
+};
 
 const SURE_SCORE: f32 = 0.6;
 /// Boxes that share this much of the smaller one show the same face.
@@ -41,7 +45,7 @@ impl Networks {
         if !frame.is_readable() {
             return Vec::new();
         }
-        let found = self.detect(&mut Workspace::default(), frame, &windows(frame), SURE_SCORE);
+        let found = self.detect(frame, &windows(frame), SURE_SCORE);
         let face_box = |face: Detection| FaceBox {
             left: face.centre.x - face.side / 2.0,
             top: face.centre.y - face.side / 2.0,
@@ -54,26 +58,28 @@ impl Networks {
 
     pub(crate) fn detect(
         &self,
-        space: &mut Workspace,
         frame: &Frame,
         windows: &[Crop],
         least_score: f32,
     ) -> Vec<Detection> {
-        let side = self.detector.input_side();
         let mut found = Vec::new();
         for window in windows {
-            let outputs = self.detector.run(space, |input| window.cut(frame, side, -1.0, input));
-            let (boxes, _) = outputs[0].as_chunks::<NUMBERS_PER_ANCHOR>();
-            let scale = window.side_px() / side as f32;
-            for ((anchor, numbers), &logit) in anchors().zip(boxes).zip(&outputs[1]) {
-                let (score, pair) = (sigmoid(logit), |at| Point::new(numbers[at], numbers[at + 1]));
-                if score >= least_score && numbers[2] > 1.0 {
-                    found.push(Detection {
-                        centre: window.image_from_crop(anchor.x, anchor.y) + pair(0) * scale,
-                        side: numbers[2] * scale,
-                        eye_line: (pair(6) - pair(4)) * scale,
-                        score,
-                    });
+            let Some(outputs) = self.detector.run(frame, &[*window]) else { continue };
+            let scale = window.side_px() / DETECTOR.side as f32;
+            for (map, side) in MAP_SIDES.into_iter().enumerate() {
+                let cells = side * side;
+                for (index, &logit) in outputs[MAP_SIDES.len() + map].iter().enumerate() {
+                    let (anchor, cell, score) = (index / cells, index % cells, sigmoid(logit));
+                    let number =
+                        |at| outputs[map][(anchor * NUMBERS_PER_ANCHOR + at) * cells + cell];
+                    let pair = |at| Point::new(number(at), number(at + 1)) * scale;
+                    let middle = |at: usize| (at as f32 + 0.5) / side as f32;
+                    if score >= least_score && number(2) > 1.0 {
+                        let place =
+                            window.image_from_crop(middle(cell % side), middle(cell / side));
+                        let (centre, eye_line) = (place + pair(0), pair(6) - pair(4));
+                        found.push(Detection { centre, side: number(2) * scale, eye_line, score });
+                    }
                 }
             }
         }
@@ -97,15 +103,6 @@ pub(crate) fn windows(frame: &Frame) -> Vec<Crop> {
 
 pub(crate) fn sigmoid(logit: f32) -> f32 {
     1.0 / (1.0 + (-logit).exp())
-}
-
-fn anchors() -> impl Iterator<Item = Point> {
-    ANCHOR_MAPS.into_iter().flat_map(|(side, in_cell)| {
-        (0..side * side * in_cell).map(move |index| {
-            let cell = index / in_cell;
-            Point::new((cell % side) as f32 + 0.5, (cell / side) as f32 + 0.5) / side as f32
-        })
-    })
 }
 
 /// Averages the boxes of each face by their scores.

@@ -4,11 +4,11 @@ use nalgebra::Vector3;
 
 use crate::crop::Crop;
 use crate::detect::{Detection, sigmoid};
-use crate::net::{Network, Workspace};
+use crate::network::Shape;
 use crate::{Frame, Networks, Point};
 
-pub(crate) const MESH_OUTPUTS: [usize; 2] = [468 * 3, 1];
-pub(crate) const EYE_OUTPUTS: [usize; 2] = [71 * 3, 5 * 3];
+pub(crate) const MESH: Shape = Shape { side: 192, black: 0.0, outputs: &[468 * 3, 1] };
+pub(crate) const EYE: Shape = Shape { side: 64, black: 0.0, outputs: &[71 * 3, 5 * 3] };
 
 /// The margins that the networks were trained with: around a face's box, and in corner distances.
 const FACE_CROP_SCALE: f32 = 1.5;
@@ -48,31 +48,32 @@ pub(crate) struct Mesh {
 }
 
 impl Networks {
-    pub(crate) fn mesh(&self, space: &mut Workspace, frame: &Frame, crop: Crop) -> Mesh {
-        let outputs = run(&self.mesh, space, frame, crop);
-        Mesh { points: points(&self.mesh, &outputs[0], crop), presence: sigmoid(outputs[1][0]) }
+    pub(crate) fn mesh(&self, frame: &Frame, crop: Crop) -> Option<Mesh> {
+        let outputs = self.mesh.run(frame, &[crop])?;
+        Some(Mesh { points: points(&MESH, &outputs[0], crop), presence: sigmoid(outputs[1][0]) })
     }
 
-    pub(crate) fn landmarks(&self, space: &mut Workspace, frame: &Frame, mesh: Mesh) -> Landmarks {
-        let eyes = [0, 1].map(|eye| {
+    pub(crate) fn landmarks(&self, frame: &Frame, mesh: Mesh) -> Option<Landmarks> {
+        let [left, right] = [0, 1].map(|eye| {
             let [left, right] = mesh_corners(&mesh.points, eye);
-            let crop = Crop::new((left + right) / 2.0, (right - left) * EYE_CROP_SCALE);
-            // The network knows only the eye on the image's left.
-            let crop = if eye == 0 { crop } else { crop.mirrored() };
-            let outputs = run(&self.eye, space, frame, crop);
-            let flat = |numbers| points(&self.eye, numbers, crop).iter().map(Vector3::xy).collect();
-            EyeLandmarks { contour: flat(&outputs[0]), iris: flat(&outputs[1]) }
+            Crop::new((left + right) / 2.0, (right - left) * EYE_CROP_SCALE)
         });
-        Landmarks { mesh: mesh.points, presence: mesh.presence, eyes }
+        // The network knows only the eye on the image's left.
+        let crops = [left, right.mirrored()];
+        let outputs = self.eye.run(frame, &crops)?;
+        let eyes = [0, 1].map(|eye| {
+            let [contour, iris] = [0, 1].map(|output| {
+                let numbers = &outputs[output][eye * EYE.outputs[output]..][..EYE.outputs[output]];
+                points(&EYE, numbers, crops[eye]).iter().map(Vector3::xy).collect()
+            });
+            EyeLandmarks { contour, iris }
+        });
+        Some(Landmarks { mesh: mesh.points, presence: mesh.presence, eyes })
     }
 }
 
-fn run(network: &Network, space: &mut Workspace, frame: &Frame, crop: Crop) -> Vec<Vec<f32>> {
-    network.run(space, |input| crop.cut(frame, network.input_side(), 0.0, input))
-}
-
-fn points(network: &Network, numbers: &[f32], crop: Crop) -> Vec<Vector3<f32>> {
-    let side = network.input_side() as f32;
+fn points(network: &Shape, numbers: &[f32], crop: Crop) -> Vec<Vector3<f32>> {
+    let side = network.side as f32;
     let point = |&[x, y, z]: &[f32; 3]| {
         crop.image_from_crop(x / side, y / side).push(z / side * crop.side_px())
     };

@@ -4,7 +4,6 @@
 //! detector while the face is lost, a face mesh, and an eye network for lids and irises.
 
 mod blink;
-pub mod bundle;
 mod crop;
 mod detect;
 mod features;
@@ -12,7 +11,7 @@ mod frame;
 mod framing;
 mod grid;
 mod landmarks;
-mod net;
+mod network;
 mod networks;
 mod pose;
 mod tracker;
@@ -20,7 +19,7 @@ mod tracker;
 pub use detect::FaceBox;
 pub use frame::{Frame, Packing, Plane, YuvRange};
 pub use landmarks::{EyeLandmarks, Landmarks};
-pub use networks::{InvalidBundle, Networks};
+pub use networks::{Bundle, InvalidBundle, Networks};
 pub use tracker::Tracker;
 
 /// Pixels of the camera's image from its top left corner, so a pixel's centre is at a half.

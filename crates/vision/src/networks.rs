@@ -1,10 +1,29 @@
-//! The three networks, ready to run.
+//! The three networks, as they are stored and ready to run.
 
 use std::sync::Arc;
 
-use crate::bundle::{Bundle, Graph};
-use crate::net::Network;
-use crate::{detect, landmarks};
+use serde::{Deserialize, Serialize};
+
+use crate::detect::DETECTOR;
+use crate::landmarks::{EYE, MESH};
+use crate::network::Network;
+
+/// Starts every bundle, and names the version of what follows.
+const MAGIC: &[u8] = b"tacit onnx networks 1\n";
+
+/// Three ONNX models in one file.
+#[derive(Serialize, Deserialize)]
+pub struct Bundle<'a> {
+    pub detector: &'a [u8],
+    pub mesh: &'a [u8],
+    pub eye: &'a [u8],
+}
+
+impl Bundle<'_> {
+    pub fn to_bytes(&self) -> Result<Vec<u8>, postcard::Error> {
+        postcard::to_extend(self, MAGIC.to_vec())
+    }
+}
 
 #[derive(Debug, thiserror::Error)]
 #[error("The tracker's networks are damaged, or belong to another version of Tacit.")]
@@ -21,15 +40,13 @@ pub struct Networks {
 impl Networks {
     /// Reads a [`Bundle`].
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, InvalidBundle> {
-        let bundle = Bundle::from_bytes(bytes).ok_or(InvalidBundle)?;
-        let network = |graph: &Graph, outputs: &[usize]| {
-            let network = Network::new(graph).filter(|net| net.output_lengths() == outputs);
-            network.map(Arc::new).ok_or(InvalidBundle)
-        };
+        let bytes = bytes.strip_prefix(MAGIC).ok_or(InvalidBundle)?;
+        let bundle: Bundle = postcard::from_bytes(bytes).map_err(|_| InvalidBundle)?;
+        let load = |onnx, shape| Network::load(onnx, shape).map(Arc::new).ok_or(InvalidBundle);
         Ok(Self {
-            detector: network(&bundle.detector, &detect::OUTPUTS)?,
-            mesh: network(&bundle.mesh, &landmarks::MESH_OUTPUTS)?,
-            eye: network(&bundle.eye, &landmarks::EYE_OUTPUTS)?,
+            detector: load(bundle.detector, DETECTOR)?,
+            mesh: load(bundle.mesh, MESH)?,
+            eye: load(bundle.eye, EYE)?,
         })
     }
 }

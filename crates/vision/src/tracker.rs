@@ -7,7 +7,6 @@ use crate::blink::Blinks;
 use crate::crop::Crop;
 use crate::detect::{Detection, windows};
 use crate::landmarks::Mesh;
-use crate::net::Workspace;
 use crate::{Frame, Landmarks, Networks, features, framing, pose};
 
 /// Low, because the mesh checks each detection.
@@ -26,7 +25,6 @@ const MOST_TURN_RAD: f32 = 0.9;
 
 pub struct Tracker {
     networks: Networks,
-    space: Workspace,
     /// Where the face was last seen.
     last_crop: Option<Crop>,
     landmarks: Option<Landmarks>,
@@ -40,7 +38,6 @@ impl Tracker {
     pub fn new(networks: &Networks) -> Self {
         Self {
             networks: networks.clone(),
-            space: Workspace::default(),
             last_crop: None,
             landmarks: None,
             framing: Framing::default(),
@@ -84,7 +81,7 @@ impl Tracker {
             self.framing.face.map_or(self.framing.brightness, |face| face.brightness) < DARK;
         let mesh = mesh.ok_or(if is_dark { Gap::TooDark } else { Gap::NoFace })?;
         self.last_crop = crop;
-        let landmarks = self.networks.landmarks(&mut self.space, frame, mesh);
+        let landmarks = self.networks.landmarks(frame, mesh).ok_or(Gap::Unreadable)?;
         let landmarks = self.landmarks.insert(landmarks);
         if is_dark {
             return Err(Gap::TooDark);
@@ -98,13 +95,13 @@ impl Tracker {
     }
 
     /// The mesh of the face in `crop`, from a second and better crop if that one was off.
-    fn settle(&mut self, frame: &Frame, crop: Crop, tolerance: f32) -> Option<Mesh> {
-        let mut mesh = self.networks.mesh(&mut self.space, frame, crop);
+    fn settle(&self, frame: &Frame, crop: Crop, tolerance: f32) -> Option<Mesh> {
+        let mut mesh = self.networks.mesh(frame, crop)?;
         let better = mesh.crop();
         let error =
             (better.centre - crop.centre).norm() + (better.across - crop.across).norm() / 2.0;
         if error > tolerance * crop.side_px() {
-            mesh = self.networks.mesh(&mut self.space, frame, better);
+            mesh = self.networks.mesh(frame, better)?;
         }
         (mesh.presence >= LEAST_PRESENCE).then_some(mesh)
     }
@@ -116,8 +113,7 @@ impl Tracker {
         let one_closer = closer.chunks(1).cycle().nth(self.searches % 2).unwrap_or_default();
         let closer = if everywhere { closer } else { one_closer };
         [whole, closer].into_iter().find_map(|windows| {
-            let mut faces =
-                self.networks.detect(&mut self.space, frame, windows, LEAST_DETECTION_SCORE);
+            let mut faces = self.networks.detect(frame, windows, LEAST_DETECTION_SCORE);
             faces.sort_by(|a, b| self.preference(b).total_cmp(&self.preference(a)));
             faces.iter().take(MOST_CANDIDATES).find_map(|face| self.settle(frame, face.crop(), 0.0))
         })
