@@ -11,7 +11,7 @@ use flate2::write::GzEncoder;
 use wasm_bindgen_cli_support::Bindgen;
 
 /// The content security policy forbids inline scripts, so a page starts its app with this file.
-const START: &str = "import init from './app.js';\ninit();\n";
+const START: &str = "import init from './app.js';\ninit().catch(reportError);\n";
 /// Development builds leave larger files uncompressed, to save time.
 const DEVELOPMENT_GZIP_LIMIT_BYTES: usize = 50_000;
 

@@ -13,6 +13,9 @@ const POLICY: &str = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; 
     style-src-attr 'unsafe-inline'; img-src 'self' blob: data:; media-src 'self' blob:; \
     object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'";
 
+/// The tracker as other sites' pages load it: public code, which holds no data.
+const SHARED_WITH_OTHER_SITES: [&str; 2] = ["module/", "worker/"];
+
 #[derive(rust_embed::Embed)]
 #[folder = "$TACIT_WEB_FILES"]
 struct Files;
@@ -26,7 +29,12 @@ pub fn router<S: Clone + Send + Sync + 'static>() -> Router<S> {
 }
 
 async fn app_file(Path(path): Path<String>, request: HeaderMap) -> Response {
-    file(&path, &request)
+    let mut response = file(&path, &request);
+    if SHARED_WITH_OTHER_SITES.iter().any(|folder| path.starts_with(folder)) {
+        let anyone = HeaderValue::from_static("*");
+        response.headers_mut().insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, anyone);
+    }
+    response
 }
 
 async fn participant_page(request: HeaderMap) -> Response {

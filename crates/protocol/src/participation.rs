@@ -19,6 +19,8 @@ pub struct Welcome {
     pub presentation: Presentation,
     /// The link's parameters to send when joining.
     pub parameters: Vec<String>,
+    /// The one among them without which nobody may join.
+    pub id_parameter: Option<String>,
     /// For the outcomes that need no session. Fill them in with [`Exit::filled`].
     pub exits: BTreeMap<Outcome, Exit>,
 }
