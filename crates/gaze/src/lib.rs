@@ -5,6 +5,7 @@
 
 pub mod attention;
 pub mod calibration;
+pub mod frame_order;
 pub mod framing;
 pub mod geometry;
 pub mod infrared;

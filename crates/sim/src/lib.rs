@@ -19,6 +19,7 @@
 //! ```
 
 mod camera;
+pub mod face;
 mod head;
 mod infrared;
 mod random;

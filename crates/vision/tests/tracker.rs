@@ -1,0 +1,147 @@
+//! The real networks on the drawn face, whose gaze and head are known.
+
+use std::sync::LazyLock;
+
+use nalgebra::{DMatrix, DVector};
+use tacit_gaze::framing::Advice;
+use tacit_gaze::geometry::{ScreenMm, ScreenPx};
+use tacit_gaze::sample::{Gap, Reading, WebcamFeatures};
+use tacit_sim::LAPTOP;
+use tacit_sim::face::DrawnFace;
+use tacit_vision::{Frame, Networks, Tracker};
+
+static NETWORKS: LazyLock<Networks> =
+    LazyLock::new(|| tacit_models::networks(None).expect("the models can be fetched"));
+
+/// A tracker that is shown 30 frames a second.
+struct Film {
+    tracker: Tracker,
+    time_ms: f64,
+}
+
+impl Film {
+    fn new() -> Self {
+        Self { tracker: Tracker::new(&NETWORKS), time_ms: 0.0 }
+    }
+
+    fn show(&mut self, pixels: &[u8]) -> Reading {
+        self.time_ms += 33.0;
+        self.tracker.track(&Frame::rgb(640, 480, pixels), self.time_ms)
+    }
+
+    fn look(&mut self, face: &DrawnFace, gaze: ScreenPx) -> WebcamFeatures {
+        match self.show(&face.render(gaze)) {
+            Reading::Webcam(features) => *features,
+            other => panic!("{other:?} while looking at {gaze:?}"),
+        }
+    }
+}
+
+fn face_at(x: f64, y: f64, z: f64) -> DrawnFace {
+    DrawnFace { head: ScreenMm::new(x, y, z), ..DrawnFace::new(LAPTOP) }
+}
+
+fn picture(face: &DrawnFace) -> Vec<u8> {
+    face.render(LAPTOP.centre())
+}
+
+#[test]
+fn irises_and_lids_follow_the_gaze_on_both_axes() {
+    let (face, mut film) = (DrawnFace::new(LAPTOP), Film::new());
+    let targets: Vec<_> = (0..49)
+        .map(|i| ScreenPx::new(f64::from(i % 7) * 240.0, f64::from(i / 7) * 150.0))
+        .collect();
+    let seen: Vec<_> = targets.iter().map(|&target| film.look(&face, target)).collect();
+    // A plane through one feature of each kind, which leaves it no room to memorise.
+    let features = DMatrix::from_fn(seen.len(), 4, |row, column| {
+        let of_eye = |eye: &tacit_gaze::sample::Eye| [1.0, eye.iris.x, eye.iris.y, eye.openness];
+        seen[row].eyes.iter().map(|eye| f64::from(of_eye(eye)[column])).sum()
+    });
+    let fit = |axis: fn(&ScreenPx) -> f64| {
+        let truth = DVector::from_iterator(targets.len(), targets.iter().map(axis));
+        let weights = features.clone().svd(true, true).solve(&truth, 1e-9).unwrap();
+        ((&features * &weights - truth).abs().mean(), weights)
+    };
+    let ((x_error_px, x_weights), (y_error_px, _)) = (fit(|at| at.x), fit(|at| at.y));
+    // A degree is 46 pixels; guessing the centre would be off by 410 and 260.
+    assert!(x_error_px < 46.0 && y_error_px < 60.0, "{x_error_px} and {y_error_px} px");
+    assert!(x_weights[1] < 0.0, "the screen's right is the image's left");
+}
+
+#[test]
+fn the_head_is_placed_in_millimetres() {
+    for face in
+        [face_at(151.0, 30.0, 550.0), face_at(60.0, 0.0, 450.0), face_at(260.0, 70.0, 750.0)]
+    {
+        let head = Film::new().look(&face, LAPTOP.centre()).head;
+        let error_mm = LAPTOP.screen_from_camera(head.position).distance(face.head);
+        assert!(error_mm < 0.08 * face.head.z, "{head:?} for {:?}", face.head);
+        assert!(head.roll_rad.abs() < 0.06, "{head:?}");
+    }
+}
+
+#[test]
+fn each_frame_without_eyes_has_its_reason_and_the_face_is_found_again() {
+    let (face, mut film) = (DrawnFace::new(LAPTOP), Film::new());
+    let gaps = [
+        (picture(&DrawnFace { openness: 0.0, ..face }), Gap::Blink),
+        (vec![140; 640 * 480 * 3], Gap::NoFace),
+        (vec![2; 640 * 480 * 3], Gap::TooDark),
+        (vec![140; 100], Gap::Unreadable),
+    ];
+    for (pixels, gap) in gaps {
+        film.look(&face_at(20.0, 0.0, 600.0), LAPTOP.centre());
+        film.look(&face, LAPTOP.centre());
+        assert_eq!(film.show(&pixels), Reading::Gap(gap));
+    }
+}
+
+#[test]
+fn a_second_face_is_detected_but_not_followed() {
+    let (own, other) = (face_at(300.0, 30.0, 700.0), face_at(30.0, 30.0, 550.0));
+    let mut both = picture(&own);
+    for (row, other) in both.chunks_mut(640 * 3).zip(picture(&other).chunks(640 * 3)) {
+        row[320 * 3..].copy_from_slice(&other[320 * 3..]);
+    }
+    let mut found = NETWORKS.detect_faces(&Frame::rgb(640, 480, &both));
+    found.sort_by(|a, b| a.left.total_cmp(&b.left));
+    let middles: Vec<_> = found.iter().map(|face| face.left + face.width / 2.0).collect();
+    assert!(matches!(middles[..], [171.0..191.0, 454.0..474.0]), "{middles:?}");
+
+    let mut film = Film::new();
+    film.look(&own, LAPTOP.centre());
+    for _ in 0..5 {
+        assert!(matches!(film.show(&both), Reading::Webcam(seen) if seen.head.position.x < -100.0));
+    }
+}
+
+#[test]
+fn a_still_owes_nothing_to_the_frames_before_it() {
+    let pixels = picture(&DrawnFace::new(LAPTOP));
+    let (frame, mut film) = (Frame::rgb(640, 480, &pixels), Film::new());
+    let first = film.tracker.track_still(&frame);
+    film.look(&face_at(140.0, 35.0, 530.0), ScreenPx::new(0.0, 0.0));
+    assert!(matches!(first, Reading::Webcam(_)));
+    assert_eq!(film.tracker.track_still(&frame), first);
+}
+
+#[test]
+fn advice_follows_the_head() {
+    for (face, advice) in [
+        (DrawnFace::new(LAPTOP), Advice::Good),
+        (face_at(340.0, 30.0, 600.0), Advice::MoveLeft),
+        (face_at(151.0, 30.0, 1400.0), Advice::MoveCloser),
+    ] {
+        let mut film = Film::new();
+        film.show(&picture(&face));
+        assert_eq!(film.tracker.framing().advice(), advice);
+    }
+}
+
+#[test]
+fn a_truncated_bundle_is_an_error() {
+    let bundle = tacit_models::load(None).unwrap();
+    for length in [0, 10, bundle.len() / 2, bundle.len() - 1] {
+        assert!(Networks::from_bytes(&bundle[..length]).is_err());
+    }
+}
