@@ -2,21 +2,44 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::attention::Grid;
 use crate::geometry::{CameraMm, EyePoint};
 use crate::infrared::InfraredFeatures;
 
 /// Names the meaning of [`WebcamFeatures`]. A calibration applies only to samples of its version.
 pub const FEATURE_VERSION: u16 = 1;
 
-pub const GRID_ROWS: usize = 6;
-pub const GRID_COLUMNS: usize = 10;
+pub const GRID_ROWS: usize = 8;
+pub const GRID_COLUMNS: usize = 14;
 /// The width of an eye's grid in corner distances. Its cells are square.
-pub const GRID_WIDTH: f32 = 1.2;
+pub const GRID_WIDTH: f32 = 1.3;
 
 /// A coarse grey picture of one eye, row by row, unmirrored, level and centred between its
-/// corners. Its mean is 128 and its standard deviation [`GRID_CONTRAST`].
+/// corners. Around each cell its mean is near 128 and its deviation near [`GRID_CONTRAST`].
 pub type EyeGrid = [[u8; GRID_COLUMNS]; GRID_ROWS];
 pub const GRID_CONTRAST: f32 = 36.0;
+
+/// The grid of an eye whose cells have these brightnesses, in any unit. Evening out brightness
+/// and contrast locally, not just overall, keeps a lamp to one side from looking like a glance.
+pub fn eye_grid(cells: [[f32; GRID_COLUMNS]; GRID_ROWS]) -> EyeGrid {
+    /// A Gaussian with a sigma of two cells.
+    const AROUND: [f32; 11] =
+        [0.0088, 0.0271, 0.0651, 0.1217, 0.177, 0.2006, 0.177, 0.1217, 0.0651, 0.0271, 0.0088];
+    /// Smooth skin keeps a low contrast, so that its noise is not amplified.
+    const CONTRAST_FLOOR: f32 = 0.3;
+    const CELLS: f32 = (GRID_ROWS * GRID_COLUMNS) as f32;
+
+    let grey = Grid::from_fn(GRID_COLUMNS, GRID_ROWS, |x, y| cells[y][x].max(0.0).sqrt());
+    let mean = grey.sum() / CELLS;
+    let variance = grey.values().iter().map(|cell| (cell - mean).powi(2)).sum::<f32>() / CELLS;
+    let floor = CONTRAST_FLOOR.powi(2) * variance + 1e-6;
+    let detail = grey.zip(&grey.filter(&AROUND, 1), |cell, around| cell - around);
+    let power = detail.clone().map(|cell| cell * cell).filter(&AROUND, 1);
+    let even = detail.zip(&power, |cell, power| cell / (power + floor).sqrt());
+    std::array::from_fn(|y| {
+        std::array::from_fn(|x| (128.0 + GRID_CONTRAST * even.at(x, y)).round() as u8)
+    })
+}
 
 /// One camera frame's outcome.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

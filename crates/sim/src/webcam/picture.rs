@@ -1,7 +1,7 @@
 //! Draws an eye's grey grid.
 
 use nalgebra::Vector2;
-use tacit_gaze::sample::{EyeGrid, GRID_COLUMNS, GRID_CONTRAST, GRID_ROWS, GRID_WIDTH};
+use tacit_gaze::sample::{EyeGrid, GRID_COLUMNS, GRID_ROWS, GRID_WIDTH, eye_grid};
 
 use crate::random::{Random, ease};
 
@@ -74,10 +74,6 @@ impl Outline {
                 cells[column] = (skin + (ball - skin) * open) * lit + noise(CELL_NOISE);
             }
         }
-        let all = cells.as_flattened();
-        let mean = all.iter().sum::<f64>() / all.len() as f64;
-        let variance = all.iter().map(|cell| (cell - mean).powi(2)).sum::<f64>() / all.len() as f64;
-        let scale = f64::from(GRID_CONTRAST) / variance.sqrt();
-        cells.map(|row| row.map(|cell| (128.5 + (cell - mean) * scale) as u8))
+        eye_grid(cells.map(|row| row.map(|cell| cell as f32)))
     }
 }

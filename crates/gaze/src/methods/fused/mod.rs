@@ -16,7 +16,7 @@ use crate::viewing::Viewing;
 
 const FEWEST_SAMPLES: usize = 150;
 const SPACING_MS: f64 = 90.0;
-const ITERATIONS: usize = 40;
+const ITERATIONS: usize = 20;
 
 pub(super) fn fit(viewing: &Viewing) -> Fit {
     match solve(viewing) {
