@@ -1,6 +1,7 @@
 //! A real browser, driven as a person would use it. Every action waits until it is possible.
 
 mod launch;
+mod participant;
 
 use std::ops::Deref;
 use std::path::{Path, PathBuf};

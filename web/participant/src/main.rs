@@ -1,6 +1,23 @@
 //! The app in which a participant takes a study.
+//!
+//! [`visit::run`] is the whole flow, as one async function. A page shows for as long as the value
+//! that stands for it lives, and so does the camera: leaving a scope early cleans up.
+
+mod api;
+mod browser;
+mod camera;
+mod link;
+mod pages;
+mod preload;
+mod sitting;
+mod stage;
+mod steps;
+mod stream;
+mod texts;
+mod ui;
+mod visit;
 
 fn main() {
     console_error_panic_hook::set_once();
-    leptos::mount::mount_to_body(|| ());
+    wasm_bindgen_futures::spawn_local(visit::run());
 }

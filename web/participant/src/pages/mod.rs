@@ -1,0 +1,12 @@
+//! The pages before, between and after the steps.
+
+pub mod camera_check;
+pub mod consent;
+pub mod ending;
+mod eyes;
+mod live_gaze;
+pub mod pause;
+pub mod ready;
+pub mod screen_size;
+pub mod trouble;
+mod withdrawal;

@@ -1,0 +1,95 @@
+//! Each kind of step, played on the stage.
+
+mod firefly;
+mod picture;
+mod playhead;
+mod question;
+mod targets;
+mod video;
+mod warmup;
+mod website;
+
+use tacit_gaze::geometry::{ScreenPx, ScreenRect};
+use tacit_protocol::event::{EventKind, TargetPurpose};
+use tacit_protocol::participation::PlannedStep;
+use tacit_protocol::stimulus::Media;
+use tacit_protocol::study::{SiteSource, StepKind, Text};
+use wasm_bindgen::JsCast;
+use web_sys::PointerEvent;
+
+use crate::browser::{self, Events, first};
+use crate::pages::pause;
+use crate::preload::Preload;
+use crate::stage::{Stage, Stop};
+use crate::texts::{paragraphs, say};
+use crate::ui::{self, Layer};
+
+/// The time at which a step left the screen.
+type Ended = Result<f64, Stop>;
+
+pub async fn run(stage: &Stage, planned: &PlannedStep, preload: &Preload) -> Result<(), Stop> {
+    let step = planned.step.id.clone();
+    stage.record_now(EventKind::StepStarted { step: step.clone() });
+    let playing = play(stage, planned, preload);
+    let end_ms = match planned.step.kind {
+        // A press on a target would carry the target into an implicit calibration.
+        StepKind::Validation { .. } | StepKind::Calibration { .. } => playing.await,
+        _ => first(playing, record_presses(stage)).await,
+    }?;
+    stage.record(end_ms, EventKind::StepEnded { step });
+    Ok(())
+}
+
+async fn play(stage: &Stage, planned: &PlannedStep, preload: &Preload) -> Ended {
+    let media = || planned.media.as_ref().ok_or(Stop::Trouble(Text::MediaFailed.into()));
+    let preloaded = || media().map(|media| Media { url: preload.copy(&media.url), ..*media });
+    match &planned.step.kind {
+        StepKind::Instructions { title, text } | StepKind::Debrief { title, text } => {
+            read(stage, title.clone(), text.clone(), Text::Continue).await
+        }
+        StepKind::Warmup => warmup::run(stage).await,
+        StepKind::Video { muted, .. } => video::run(stage, &preloaded()?, *muted).await,
+        StepKind::Picture { duration_ms, .. } => {
+            picture::run(stage, &preloaded()?, f64::from(*duration_ms)).await
+        }
+        StepKind::Website { source, task, time_limit_ms, page_width } => {
+            let url = match source {
+                SiteSource::Hosted { .. } => &media()?.url,
+                SiteSource::Live { url } => url,
+            };
+            read(stage, say(Text::TaskTitle), task.clone(), Text::Start).await?;
+            website::run(stage, url, task, f64::from(*time_limit_ms), *page_width).await
+        }
+        StepKind::Question(question) => question::run(stage, question.clone()).await,
+        StepKind::Validation { pattern } => {
+            targets::run(stage, *pattern, TargetPurpose::Validation).await
+        }
+        StepKind::Calibration { pattern } => {
+            targets::run(stage, *pattern, TargetPurpose::Calibration).await
+        }
+    }
+}
+
+/// Shows a text until its button is pressed.
+async fn read(stage: &Stage, title: String, text: String, label: Text) -> Ended {
+    let mut page = Layer::Page.ask(move |reply| {
+        let actions = vec![reply.button("primary", label, ()), pause::button()];
+        ui::sheet(title, paragraphs(&text), actions)
+    });
+    stage.play(&mut page).await?;
+    Ok(browser::now_ms())
+}
+
+async fn record_presses<T>(stage: &Stage) -> T {
+    let mut presses = Events::on(&Layer::Page.element(), &["pointerdown"]);
+    loop {
+        let press: PointerEvent = presses.next().await.unchecked_into();
+        let point = ScreenPx::new(press.client_x().into(), press.client_y().into());
+        stage.record_now(EventKind::Press { point });
+    }
+}
+
+/// Where `object-fit: contain` draws a video or a picture.
+fn letterboxed(media: &Media) -> ScreenRect {
+    browser::viewport().fit(f64::from(media.width) / f64::from(media.height))
+}

@@ -1,0 +1,117 @@
+//! Sends the outbox over the WebSocket, and connects again whenever that fails.
+
+use std::rc::Rc;
+
+use futures::StreamExt;
+use futures::channel::mpsc;
+use leptos::prelude::window;
+use tacit_protocol::sending::{BatchId, retry_delay_ms};
+use tacit_protocol::stream::{self, Hello, Reply};
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{MessageEvent, WebSocket};
+
+use super::outbox::Contents;
+use crate::browser::{self, Events, Sleep, first};
+
+/// A connection that owes a reply for this long is taken for dead.
+const SILENCE_MS: f64 = 20_000.0;
+
+pub(super) async fn send(contents: Rc<Contents>, token: String, mut woken: mpsc::Receiver<()>) {
+    let mut failures = 0;
+    while contents.refusal.borrow().is_none() {
+        if contents.queue.borrow().is_empty() && woken.next().await.is_none() {
+            return;
+        }
+        if let Ok(mut connection) = Connection::open() {
+            connection.serve(&contents, &token, &mut woken, &mut failures).await;
+        }
+        contents.queue.borrow_mut().send_again();
+        let mut online = Events::on(&window(), &["online"]);
+        let pause = Sleep::new(retry_delay_ms(failures, js_sys::Math::random()));
+        first(pause, async { drop(online.next().await) }).await;
+        failures += 1;
+    }
+}
+
+struct Connection {
+    socket: WebSocket,
+    events: Events,
+}
+
+impl Connection {
+    fn open() -> Result<Self, JsValue> {
+        let origin = window().location().origin()?.replacen("http", "ws", 1);
+        let socket = WebSocket::new(&(origin + stream::PATH))?;
+        Ok(Self { events: Events::on(&socket, &["open", "message", "close"]), socket })
+    }
+
+    /// Returns once the connection is of no more use.
+    async fn serve(
+        &mut self,
+        contents: &Contents,
+        token: &str,
+        woken: &mut mpsc::Receiver<()>,
+        failures: &mut u32,
+    ) -> Option<()> {
+        let (mut is_ready, mut heard_ms) = (false, browser::now_ms());
+        loop {
+            if is_ready {
+                let mut queue = contents.queue.borrow_mut();
+                if !queue.awaits_reply() {
+                    heard_ms = browser::now_ms();
+                }
+                while let Some(bytes) = queue.next_to_send() {
+                    self.socket.send_with_u8_array(bytes).ok()?;
+                }
+            }
+            let nudge = async {
+                first(async { woken.next().await.unwrap_or_default() }, Sleep::new(1_000)).await;
+                None
+            };
+            let Some(event) = first(async { Some(self.events.next().await) }, nudge).await else {
+                (browser::now_ms() - heard_ms < SILENCE_MS).then_some(())?;
+                continue;
+            };
+            heard_ms = browser::now_ms();
+            if event.type_() == "open" {
+                let hello = serde_json::to_string(&Hello { token: token.to_owned() }).ok()?;
+                self.socket.send_with_str(&hello).ok()?;
+                continue;
+            }
+            let text = event.dyn_into::<MessageEvent>().ok()?.data().as_string()?;
+            match serde_json::from_str(&text).ok()? {
+                Reply::Ready => is_ready = true,
+                Reply::Ack { run, number } => {
+                    *failures = 0;
+                    settle(contents, BatchId { run, number }, true);
+                }
+                Reply::Refused { problem, .. } | Reply::Closing { problem }
+                    if problem.code.is_temporary() =>
+                {
+                    return None;
+                }
+                Reply::Refused { run, number, problem } => {
+                    leptos::logging::error!("Batch {number} of run {run} was refused: {problem}");
+                    settle(contents, BatchId { run, number }, false);
+                }
+                Reply::Closing { problem } => {
+                    contents.refusal.replace(Some(problem));
+                    return None;
+                }
+            }
+        }
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.socket.close().ok();
+    }
+}
+
+fn settle(contents: &Contents, id: BatchId, stored: bool) {
+    contents.queue.borrow_mut().settle(id, stored);
+    if let Some(store) = &contents.store {
+        store.remove(id).ok();
+    }
+}

@@ -1,0 +1,92 @@
+//! Holds each batch until the server has committed it.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use futures::FutureExt;
+use futures::channel::mpsc;
+use futures::future::RemoteHandle;
+use tacit_protocol::Problem;
+use tacit_protocol::batch::Batch;
+use tacit_protocol::sending::{BatchId, Queue};
+
+use super::connection;
+use super::store::Store;
+use crate::browser::Sleep;
+use crate::link::Ticket;
+
+/// Sends in the background, for as long as any clone lives.
+#[derive(Clone)]
+pub struct Outbox {
+    contents: Rc<Contents>,
+    wake: Rc<RefCell<mpsc::Sender<()>>>,
+    _sending: Rc<RemoteHandle<()>>,
+}
+
+pub(super) struct Contents {
+    pub queue: RefCell<Queue>,
+    /// Absent where the browser refuses storage; batches then wait in memory alone.
+    pub store: Option<Store>,
+    /// Why the server will take no more.
+    pub refusal: RefCell<Option<Problem>>,
+}
+
+impl Outbox {
+    /// Starts with whatever earlier page loads left unsent.
+    pub async fn open(ticket: &Ticket) -> Self {
+        let store = Store::open(ticket.session_id).await.ok();
+        let mut queue = Queue::default();
+        if let Some(store) = &store {
+            for bytes in store.load().await.unwrap_or_default() {
+                if let Ok(batch) = Batch::decode(&bytes) {
+                    queue.push(BatchId::of(&batch), bytes);
+                }
+            }
+        }
+        let contents = Rc::new(Contents { queue: queue.into(), store, refusal: None.into() });
+        let (wake, woken) = mpsc::channel(0);
+        let (task, sending) =
+            connection::send(contents.clone(), ticket.token.clone(), woken).remote_handle();
+        wasm_bindgen_futures::spawn_local(task);
+        Self { contents, wake: Rc::new(wake.into()), _sending: Rc::new(sending) }
+    }
+
+    pub fn push(&self, batch: &Batch) {
+        let (id, bytes) = (BatchId::of(batch), batch.encode());
+        if let Some(store) = &self.contents.store {
+            store.put(id, &bytes).ok();
+        }
+        self.contents.queue.borrow_mut().push(id, bytes);
+        self.wake.borrow_mut().try_send(()).ok();
+    }
+
+    /// Waits until nothing is left that the server would take.
+    pub async fn emptied(&self) {
+        while !self.contents.queue.borrow().is_empty() && self.contents.refusal.borrow().is_none() {
+            Sleep::new(50).await;
+        }
+    }
+
+    /// Waits until the server says that it will never take this session's batches.
+    pub async fn refusal(&self) -> Problem {
+        loop {
+            if let Some(problem) = self.contents.refusal.borrow().clone() {
+                return problem;
+            }
+            Sleep::new(1_000).await;
+        }
+    }
+
+    /// How many of a run's batches are stored, from its first on.
+    pub fn stored(&self, run: u32) -> u32 {
+        self.contents.queue.borrow().stored(run)
+    }
+
+    /// Deletes all that is unsent.
+    pub async fn discard(self) {
+        self.contents.queue.take();
+        if let Some(store) = &self.contents.store {
+            store.clear().await.ok();
+        }
+    }
+}
