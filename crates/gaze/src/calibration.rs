@@ -63,6 +63,12 @@ pub enum Reason {
     DegenerateRig,
     #[error("The fit is numerically unstable on these samples.")]
     Unstable,
+    #[error("The explicit method needs samples taken on calibration targets, and there are none.")]
+    NoTargets,
+    #[error("This method needs pictures of the eyes, which infrared samples do not hold.")]
+    NeedsWebcam,
+    #[error("A setting of the method is outside its range.")]
+    InvalidSettings,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -26,6 +26,7 @@ mod random;
 mod recording;
 mod scanpath;
 mod scene;
+mod trajectory;
 mod webcam;
 
 pub use camera::Camera;
@@ -35,6 +36,7 @@ pub use recording::{Recording, Truth, show};
 pub use scanpath::{Scanpath, Span, target_grid};
 pub use scene::Scene;
 use tacit_gaze::geometry::Screen;
+pub use trajectory::trajectory;
 pub use webcam::{LightChange, WebcamSubject};
 
 /// A 14-inch laptop.

@@ -53,15 +53,7 @@ impl Scene {
         let frame = |index: u32| {
             let time_ms = f64::from(index) * FRAME_MS;
             let things = self.things(time_ms + FRAME_MS / 2.0);
-            let saliency = Grid::from_fn(32, 20, |x, y| {
-                let blob = |(thing, height): (&StimulusPoint, f64)| {
-                    let across = x as f64 + 0.5 - thing.x * 32.0;
-                    let down = y as f64 + 0.5 - thing.y * 20.0;
-                    height * (-(across * across + down * down) / 8.0).exp()
-                };
-                0.03 + things.iter().zip(Self::SALIENCY).map(blob).sum::<f64>() as f32
-            });
-            ContentFrame::new(time_ms, &saliency, Vec::new())
+            blob_frame(time_ms, &things.into_iter().zip(Self::SALIENCY).collect::<Vec<_>>())
         };
         ContentMaps::new((0..(self.duration_ms / FRAME_MS).ceil() as u32).map(frame).collect())
     }
@@ -87,4 +79,16 @@ impl Scene {
         }
         looks
     }
+}
+
+/// Saliency with a blob of the given height at each point.
+pub(crate) fn blob_frame(time_ms: f64, blobs: &[(StimulusPoint, f64)]) -> ContentFrame {
+    let saliency = Grid::from_fn(32, 20, |x, y| {
+        let blob = |(point, height): &(StimulusPoint, f64)| {
+            let (across, down) = (x as f64 + 0.5 - point.x * 32.0, y as f64 + 0.5 - point.y * 20.0);
+            height * (-(across * across + down * down) / 8.0).exp()
+        };
+        0.03 + blobs.iter().map(blob).sum::<f64>() as f32
+    });
+    ContentFrame::new(time_ms, &saliency, Vec::new())
 }

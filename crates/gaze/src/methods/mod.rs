@@ -1,13 +1,18 @@
 //! The calibration methods, one to a module.
 
+pub mod choi;
+mod explicit;
 pub mod fused;
+mod maps;
+pub mod wang_ji;
 
 use serde::{Deserialize, Serialize};
 
 use crate::calibration::{Calibration, Reason};
 use crate::geometry::{Screen, ScreenPx};
-use crate::sample::Sample;
+use crate::sample::{Reading, Sample};
 use crate::viewing::{Look, Viewing};
+pub use maps::MapSource;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
@@ -15,14 +20,34 @@ use crate::viewing::{Look, Viewing};
 pub enum Method {
     #[default]
     Fused,
+    WangJi,
+    Choi,
+    Sugano,
+    CentrePrior,
+    SaliencyPrior,
+    Explicit,
 }
 
 impl Method {
-    pub const ALL: &[Self] = &[Self::Fused];
+    pub const ALL: &[Self] = &[
+        Self::Fused,
+        Self::WangJi,
+        Self::Choi,
+        Self::Sugano,
+        Self::CentrePrior,
+        Self::SaliencyPrior,
+        Self::Explicit,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Fused => "fused",
+            Self::WangJi => "wang-ji",
+            Self::Choi => "choi",
+            Self::Sugano => "sugano",
+            Self::CentrePrior => "centre-prior",
+            Self::SaliencyPrior => "saliency-prior",
+            Self::Explicit => "explicit",
         }
     }
 }
@@ -50,8 +75,34 @@ impl std::str::FromStr for Method {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "schema", schema(as = MethodSettings))]
-#[serde(default)]
-pub struct Settings {}
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// Its anatomy also serves `centre-prior` and `saliency-prior`.
+    pub wang_ji: wang_ji::WangJiSettings,
+    /// Also for `sugano`.
+    pub choi: choi::ChoiSettings,
+    /// For `choi`, `sugano` and `saliency-prior`.
+    pub maps: MapSource,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("the method setting `{name}` must be from {low} to {high}")]
+pub struct InvalidSetting {
+    name: &'static str,
+    low: f64,
+    high: f64,
+}
+
+impl Settings {
+    pub fn validate(&self) -> Result<(), InvalidSetting> {
+        let mut ranges = self.wang_ji.ranges().into_iter().chain(self.choi.ranges());
+        let outside = ranges.find(|&(_, value, low, high)| !(low..=high).contains(&value));
+        outside.map_or(Ok(()), |(name, _, low, high)| Err(InvalidSetting { name, low, high }))
+    }
+}
+
+/// A setting's name and value, and the lowest and highest that it may be.
+type SettingRange = (&'static str, f64, f64, f64);
 
 /// A fitted map from samples to the screen.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,12 +110,16 @@ pub struct Settings {}
 #[serde(tag = "model", rename_all = "snake_case")]
 pub enum Parameters {
     Linear(fused::LinearModel),
+    Eye(Box<wang_ji::EyeModel>),
+    GaussianProcess(choi::ClusterModel),
 }
 
 impl Parameters {
     pub(crate) fn apply(&self, screen: &Screen, sample: &Sample) -> Option<ScreenPx> {
         match self {
             Self::Linear(model) => model.apply(screen, sample),
+            Self::Eye(model) => model.apply(screen, sample),
+            Self::GaussianProcess(model) => model.apply(sample),
         }
     }
 }
@@ -85,12 +140,46 @@ impl From<Calibration> for Fit {
     }
 }
 
+/// What a method that works on one person alone found.
+struct Estimate {
+    parameters: Parameters,
+    samples_used: usize,
+    doubt: Option<Reason>,
+}
+
+/// Fewer samples than this fit no implicit method.
+const FEWEST_SAMPLES: usize = 100;
+
 /// Fits one person. Bad or scarce data gives a calibration that is not ready and says why.
-pub fn calibrate(method: Method, viewing: &Viewing, _settings: &Settings) -> Fit {
-    if !viewing.screen.is_plausible() {
-        return Calibration::new(method, viewing, None, Some(Reason::InvalidScreen)).into();
-    }
-    match method {
-        Method::Fused => fused::fit(viewing),
-    }
+pub fn calibrate(method: Method, viewing: &Viewing, settings: &Settings) -> Fit {
+    let infrared = |sample: &Sample| matches!(sample.reading, Reading::Infrared(_));
+    let rig_is_usable = match &viewing.rig {
+        Some(rig) => rig.is_usable(),
+        None => !viewing.samples.iter().any(infrared),
+    };
+    let estimate = match method {
+        _ if !viewing.screen.is_plausible() => Err(Reason::InvalidScreen),
+        _ if !rig_is_usable => Err(Reason::DegenerateRig),
+        _ if settings.validate().is_err() => Err(Reason::InvalidSettings),
+        Method::Fused => return fused::fit(viewing),
+        Method::WangJi => wang_ji::fit(viewing, &settings.wang_ji),
+        Method::Choi => choi::fit(viewing, settings, choi::Clustering::Soft),
+        Method::Sugano => choi::fit(viewing, settings, choi::Clustering::Hard),
+        Method::CentrePrior => wang_ji::centre_prior(viewing, &settings.wang_ji),
+        Method::SaliencyPrior => wang_ji::saliency_prior(viewing, settings),
+        Method::Explicit => explicit::fit(viewing),
+    };
+    let calibration = match estimate {
+        Ok(Estimate { parameters, samples_used, doubt }) => Calibration {
+            samples_used,
+            ..Calibration::new(method, viewing, Some(parameters), doubt)
+        },
+        Err(reason) => Calibration::new(method, viewing, None, Some(reason)),
+    };
+    calibration.into()
+}
+
+/// At most `limit` items, spread evenly.
+fn thin<T>(items: &[T], limit: usize) -> impl Iterator<Item = &T> {
+    items.iter().step_by(items.len().div_ceil(limit).max(1))
 }

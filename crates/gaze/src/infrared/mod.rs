@@ -1,5 +1,8 @@
 //! Input from a rig with one camera and two or more infrared lights.
 
+mod optics;
+
+pub use optics::OpticalAxis;
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::{ImagePx, ScreenMm};

@@ -1,0 +1,158 @@
+//! Gaussian process regression from clusters' eye features to their gaze points (Eq. 10).
+
+use std::convert::Infallible;
+
+use basin::{CostFunction, Executor, NelderMead, SimplexProgress};
+use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
+use serde::{Deserialize, Serialize};
+
+use super::features::{Cells, cells, distance_squared, padded};
+use crate::geometry::ScreenPx;
+use crate::sample::Sample;
+
+/// With `k = exp(-|cells - cluster.cells|^2 / (2 length^2))` for each cluster, the gaze is `mean`
+/// plus the sum of `k * cluster.weight`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct ClusterModel {
+    pub mean: ScreenPx,
+    pub length: f64,
+    /// The prior deviation of each coordinate.
+    pub signal_px: f64,
+    /// The deviation of a cluster's gaze point from the truth.
+    pub noise_px: f64,
+    /// From the largest to the smallest.
+    pub clusters: Vec<Cluster>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Cluster {
+    /// The mean eye feature (Eq. 3): for each eye, 3 rows of 5 grey cells.
+    pub cells: Vec<f32>,
+    /// How many samples it stands for.
+    pub size: f32,
+    /// The peak of its map.
+    pub point: ScreenPx,
+    pub weight: [f64; 2],
+    /// Its aggregated saliency (Eq. 4) over the screen, row by row, with the peak at 255 and
+    /// nothing below 0. Only the largest clusters carry it.
+    #[cfg_attr(feature = "schema", schema(value_type = Vec<Vec<u32>>))]
+    pub map: Vec<Vec<u8>>,
+}
+
+/// The bounds of the kernel's length, in the clusters' RMS distance, and of the noise's variance
+/// over the signal's.
+const LENGTH_RANGE: [f64; 2] = [0.3, 10.0];
+const NOISE_RANGE: [f64; 2] = [1e-4, 10.0];
+
+/// The marginal likelihood of the log length and log noise, with the signal's variance at its best.
+struct Evidence {
+    distances: DMatrix<f64>,
+    typical_distance: f64,
+    points: DMatrix<f64>,
+}
+
+fn distances(clusters: &[Cluster]) -> DMatrix<f64> {
+    let cells: Vec<Cells> = clusters.iter().map(|cluster| padded(&cluster.cells)).collect();
+    DMatrix::from_fn(cells.len(), cells.len(), |i, j| distance_squared(&cells[i], &cells[j]).into())
+}
+
+fn kernel(distance_squared: f64, length: f64) -> f64 {
+    (-distance_squared / (2.0 * length * length)).exp()
+}
+
+fn factor(distances: &DMatrix<f64>, length: f64, noise: f64) -> Option<Cholesky<f64, Dyn>> {
+    let lower = distances.map_with_location(|i, j, distance| match i.cmp(&j) {
+        std::cmp::Ordering::Less => 0.0,
+        std::cmp::Ordering::Equal => 1.0 + noise,
+        std::cmp::Ordering::Greater => kernel(distance, length),
+    });
+    lower.cholesky()
+}
+
+impl Evidence {
+    fn length_and_noise(&self, logs: &[f64]) -> (f64, f64) {
+        let length = logs[0].exp().clamp(LENGTH_RANGE[0], LENGTH_RANGE[1]);
+        (length * self.typical_distance, logs[1].exp().clamp(NOISE_RANGE[0], NOISE_RANGE[1]))
+    }
+
+    /// The kernel's factor, the clusters' weights and the signal's variance.
+    fn solve(&self, logs: &[f64]) -> Option<(Cholesky<f64, Dyn>, DMatrix<f64>, f64)> {
+        let (length, noise) = self.length_and_noise(logs);
+        let factor = factor(&self.distances, length, noise)?;
+        let weights = factor.solve(&self.points);
+        let signal = weights.dot(&self.points) / self.points.len() as f64;
+        Some((factor, weights, signal))
+    }
+}
+
+impl CostFunction for &Evidence {
+    type Param = Vec<f64>;
+    type Output = f64;
+    type Error = Infallible;
+
+    fn cost(&self, logs: &Vec<f64>) -> Result<f64, Infallible> {
+        Ok(self.solve(logs).map_or(f64::MAX, |(factor, _, signal)| {
+            self.points.nrows() as f64 * signal.max(1e-12).ln() + factor.ln_determinant()
+        }))
+    }
+}
+
+impl ClusterModel {
+    /// Fills in the clusters' weights. Also gives the share of their points' variance that is
+    /// left when each is predicted from the others.
+    pub(super) fn fit(mut clusters: Vec<Cluster>) -> Option<(Self, f64)> {
+        let coordinate = |i: usize, axis: usize| [clusters[i].point.x, clusters[i].point.y][axis];
+        let points = DMatrix::from_fn(clusters.len(), 2, coordinate);
+        let (mean, distances) = (points.row_mean(), distances(&clusters));
+        let evidence = Evidence {
+            typical_distance: distances.mean().sqrt(),
+            points: points.map_with_location(|_, axis, value| value - mean[axis]),
+            distances,
+        };
+        let simplex = vec![vec![0.5, -4.0], vec![1.2, -4.0], vec![0.5, -2.5]];
+        let solver = NelderMead::new().with_absolute_simplex_cost_tolerance(0.3);
+        let search = Executor::new(&evidence, solver, SimplexProgress::from_simplex(simplex));
+        let search = search.max_iter(40).run().ok()?;
+        let (length, noise) = evidence.length_and_noise(search.param());
+        let (factor, weights, signal) = evidence.solve(search.param())?;
+
+        let (inverse, mut left_out) = (factor.inverse(), 0.0);
+        for (i, cluster) in clusters.iter_mut().enumerate() {
+            cluster.weight = [weights[(i, 0)], weights[(i, 1)]];
+            left_out += (weights.row(i) / inverse[(i, i)]).norm_squared();
+        }
+        let model = Self {
+            mean: ScreenPx::new(mean[0], mean[1]),
+            length,
+            signal_px: signal.sqrt(),
+            noise_px: (signal * noise).sqrt(),
+            clusters,
+        };
+        (signal > 0.0).then(|| (model, left_out / evidence.points.norm_squared()))
+    }
+
+    fn similarities(&self, sample: &Sample) -> Option<impl Iterator<Item = f64>> {
+        let seen = padded(&cells(sample.webcam()?));
+        let distance = move |cluster: &Cluster| distance_squared(&seen, &padded(&cluster.cells));
+        Some(self.clusters.iter().map(move |cluster| kernel(distance(cluster).into(), self.length)))
+    }
+
+    pub(crate) fn apply(&self, sample: &Sample) -> Option<ScreenPx> {
+        let pulls = self.similarities(sample)?.zip(&self.clusters);
+        Some(pulls.fold(self.mean, |point, (similarity, Cluster { weight: [x, y], .. })| {
+            ScreenPx::new(point.x + similarity * x, point.y + similarity * y)
+        }))
+    }
+
+    /// Gives the predictive variance of each coordinate of a sample's gaze, in square pixels.
+    pub fn variance(&self) -> Option<impl Fn(&Sample) -> Option<f64>> {
+        let noise = (self.noise_px / self.signal_px).powi(2);
+        let factor = factor(&distances(&self.clusters), self.length, noise)?;
+        Some(move |sample: &Sample| {
+            let near = DVector::from_iterator(self.clusters.len(), self.similarities(sample)?);
+            Some(self.signal_px.powi(2) * (1.0 + noise - near.dot(&factor.solve(&near))))
+        })
+    }
+}
