@@ -9,6 +9,7 @@ pub mod frame_order;
 pub mod framing;
 pub mod geometry;
 pub mod infrared;
+pub mod measures;
 pub mod methods;
 pub mod sample;
 pub mod viewing;

@@ -3,6 +3,7 @@
 //! `docs/api.md` says which route takes and gives which type.
 
 pub mod account;
+pub mod analysis;
 pub mod batch;
 pub mod calibration;
 pub mod event;
