@@ -73,6 +73,13 @@ impl Batch {
         }
     }
 
+    /// An encoded batch's run and number, even if the rest of it is bad.
+    pub fn header(bytes: &[u8]) -> Result<(u32, u32), BatchError> {
+        let (_format, header): (u8, _) =
+            postcard::from_bytes(bytes).map_err(|_| BatchError::Malformed)?;
+        Ok(header)
+    }
+
     /// Whether a server would take it.
     pub fn check(&self) -> Result<(), BatchError> {
         if self.feature_version != FEATURE_VERSION {

@@ -87,3 +87,22 @@ pub struct GazePoint {
     /// `ok`, `off_screen`, or why there is no point: `blink`, `no_face`, `uncalibrated` and so on.
     pub status: String,
 }
+
+impl From<&CalibrationDocument> for CalibrationSummary {
+    fn from(document: &CalibrationDocument) -> Self {
+        let CalibrationDocument { id, version, complete, cohort_size, created_at, .. } = *document;
+        let Calibration { method, state, expected_error, .. } = document.calibration;
+        let message = document.calibration.message.clone();
+        Self {
+            id,
+            method,
+            version,
+            state,
+            message,
+            expected_error,
+            complete,
+            cohort_size,
+            created_at,
+        }
+    }
+}

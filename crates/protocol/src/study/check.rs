@@ -96,6 +96,9 @@ fn step_fault(step: &Step) -> Option<(&'static str, &'static str)> {
 impl StudySettings {
     pub fn faults(&self) -> Vec<FieldError> {
         let mut faults = Faults::default();
+        if let Err(invalid) = self.method_settings.validate() {
+            faults.require(false, "settings.method_settings", format!("Out of range: {invalid}."));
+        }
         faults.require(
             (1..=10_080).contains(&self.abandon_after_minutes),
             "settings.abandon_after_minutes",

@@ -8,7 +8,7 @@ use crate::event::{Event, EventKind, TargetPurpose};
 use crate::page::View;
 
 /// How long the eye takes to find a new target.
-const SETTLING_MS: f64 = 500.0;
+pub const SETTLING_MS: f64 = 500.0;
 /// A video that is this close to where it should be has run steadily.
 const STEADY_MS: f64 = 25.0;
 

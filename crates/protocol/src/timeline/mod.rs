@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tacit_gaze::geometry::{Screen, ScreenRect};
 use tacit_gaze::viewing::{Press, Target};
 
-pub use builder::TimelineBuilder;
+pub use builder::{SETTLING_MS, TimelineBuilder};
 
 use crate::page::{Element, View};
 

@@ -1,0 +1,144 @@
+//! Administrators, and the secrets by which they are known.
+
+mod auth;
+mod invitations;
+mod password;
+mod tokens;
+
+use chrono::{DateTime, TimeDelta, Utc};
+pub use password::reset_password;
+use serde::Deserialize;
+use sqlx::{PgExecutor, PgPool};
+use tacit_protocol::account::Scope;
+use tacit_protocol::limits::NAME_LENGTH;
+use uuid::Uuid;
+
+use crate::db::{sql, word};
+use crate::http::Routes;
+use crate::{Error, Result, secret};
+
+pub const LOGIN_COOKIE: &str = "tacit_login";
+const LOGIN_DAYS: i64 = 14;
+const LINK_DAYS: i64 = 7;
+
+pub fn routes() -> Routes {
+    auth::routes().merge(invitations::routes()).merge(tokens::routes())
+}
+
+/// A secret to give out.
+pub enum Credential<'a> {
+    Setup,
+    Invitation { by: Uuid, email: &'a str },
+    Login { account: Uuid },
+    Token { account: Option<Uuid>, name: &'a str, scope: Scope, study: Option<Uuid> },
+}
+
+#[derive(Deserialize)]
+pub struct Issued {
+    pub id: Uuid,
+    pub created_at: DateTime<Utc>,
+    #[serde(skip)]
+    pub secret: String,
+}
+
+impl Credential<'_> {
+    pub async fn issue(self, db: impl PgExecutor<'_>) -> Result<Issued> {
+        let (mut scope, mut study) = (Scope::Write, None);
+        let (kind, account, name, days) = match self {
+            Self::Setup => ("setup", None, "", Some(LINK_DAYS)),
+            Self::Invitation { by, email } => ("invitation", Some(by), email, Some(LINK_DAYS)),
+            Self::Login { account } => ("login", Some(account), "", Some(LOGIN_DAYS)),
+            Self::Token { account, name, scope: own_scope, study: own_study } => {
+                (scope, study) = (own_scope, own_study);
+                ("token", account, name, None)
+            }
+        };
+        let secret = format!("tacit_{}", secret::token());
+        let issued = sql(
+            "insert into credentials (id, hash, kind, account_id, name, scope, study_id, expires_at)
+             values ($1, $2, $3, $4, $5, $6, $7, coalesce(now() + $8, 'infinity'))
+             returning id, created_at",
+        )
+        .bind(Uuid::new_v4())
+        .bind(secret::hash(&secret))
+        .bind(kind)
+        .bind(account)
+        .bind(name)
+        .bind(word(scope))
+        .bind(study)
+        .bind(days.map(TimeDelta::days));
+        Ok(Issued { secret, ..issued.one(db).await? })
+    }
+}
+
+async fn revoke(db: &PgPool, kind: &str, id: Uuid, account: Uuid) -> Result<()> {
+    let delete = sql("delete from credentials where kind = $1 and id = $2 and account_id = $3");
+    match delete.bind(kind).bind(id).bind(account).run(db).await? {
+        0 => Err(Error::not_found(kind)),
+        _ => Ok(()),
+    }
+}
+
+async fn needs_setup(db: impl PgExecutor<'_>) -> Result<bool> {
+    sql("select not exists (select from accounts)").value(db).await
+}
+
+/// The path at which the first administrator is created, while there is none.
+pub async fn setup_link(db: &PgPool) -> Result<Option<String>> {
+    if !needs_setup(db).await? {
+        return Ok(None);
+    }
+    Ok(Some(format!("/setup#{}", Credential::Setup.issue(db).await?.secret)))
+}
+
+pub async fn find_by_email(db: impl PgExecutor<'_>, email: &str) -> Result<Uuid> {
+    let found = sql("select id from accounts where email = $1").bind(normalised(email));
+    let unknown = || Error::invalid("email", "No account has this email address; invite it first.");
+    found.values(db).await?.pop().ok_or_else(unknown)
+}
+
+/// The studies that would be left without an owner go to the oldest remaining account.
+pub async fn delete(db: &PgPool, email: &str) -> Result<()> {
+    let mut tx = db.begin().await?;
+    let account = find_by_email(&mut *tx, email).await?;
+    sql("delete from accounts where id = $1").bind(account).run(&mut *tx).await?;
+    adopt_studies(&mut tx).await?;
+    Ok(tx.commit().await?)
+}
+
+async fn adopt_studies(tx: &mut sqlx::PgConnection) -> Result<()> {
+    sql("insert into members
+         select studies.id, oldest.id, 'owner'
+         from studies, (select id from accounts order by created_at limit 1) oldest
+         where not exists (select from members where study_id = studies.id and role = 'owner')
+         on conflict (study_id, account_id) do update set role = 'owner'")
+    .run(tx)
+    .await?;
+    Ok(())
+}
+
+fn normalised(email: &str) -> String {
+    email.trim().to_lowercase()
+}
+
+fn checked_email(email: &str) -> Result<String> {
+    let email = checked_name("email", &normalised(email))?;
+    match email.split_once('@') {
+        Some((user, host)) if !user.is_empty() && !host.is_empty() && !email.contains(' ') => {
+            Ok(email)
+        }
+        _ => Err(Error::invalid("email", "This is not an email address.")),
+    }
+}
+
+/// A name without the space around it.
+pub fn checked_name(field: &str, name: &str) -> Result<String> {
+    let name = name.trim();
+    if (1..=NAME_LENGTH).contains(&name.chars().count()) && !name.contains(char::is_control) {
+        return Ok(name.to_owned());
+    }
+    Err(Error::invalid(
+        field,
+        format!("The {field} must be one line of 1 to {NAME_LENGTH} characters."),
+    ))
+}

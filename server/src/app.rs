@@ -1,0 +1,132 @@
+//! What every route and job is given.
+
+use std::ops::Deref;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use sqlx::PgPool;
+use tacit_media::Ffmpeg;
+use tacit_vision::Networks;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use crate::db::Database;
+use crate::files::Files;
+use crate::http::rate::Rates;
+use crate::ingest::Writer;
+
+/// Where an installation keeps its data.
+#[derive(Clone, Debug, clap::Args)]
+pub struct Storage {
+    /// The folder for the private database, uploads and temporary files
+    #[arg(long, env = "TACIT_DATA_DIR", default_value = "tacit-data", value_name = "DIR")]
+    pub data_dir: PathBuf,
+    /// A Postgres database to use in place of the private one
+    #[arg(long, env = "DATABASE_URL", hide_env_values = true, value_name = "URL")]
+    pub database_url: Option<String>,
+    /// Keeps uploads at s3://BUCKET/PREFIX, reached as the AWS_* variables say
+    #[arg(long, env = "TACIT_FILES_URL", value_name = "URL")]
+    pub files_url: Option<url::Url>,
+}
+
+impl Storage {
+    /// Keeps a mistyped folder from being taken for a new, empty installation.
+    pub fn require_existing(&self) -> anyhow::Result<()> {
+        anyhow::ensure!(
+            self.database_url().is_some() || self.data_dir.join("postgres").exists(),
+            "{} holds no installation. Give the server's --data-dir, or its DATABASE_URL.",
+            self.data_dir.display()
+        );
+        Ok(())
+    }
+
+    pub fn database_url(&self) -> Option<&str> {
+        self.database_url.as_deref().filter(|url| !url.is_empty())
+    }
+}
+
+/// What servers and workers need to know.
+#[derive(Clone, Debug, clap::Args)]
+pub struct Config {
+    #[command(flatten)]
+    pub storage: Storage,
+    /// A folder with the tracker's models, in place of downloading them
+    #[arg(long, env = "TACIT_MODELS_DIR", value_name = "DIR")]
+    pub models_dir: Option<PathBuf>,
+    /// The address at which people reach this server, such as https://tacit.lab.example
+    #[arg(long, env = "TACIT_PUBLIC_URL", value_name = "URL")]
+    pub public_url: Option<url::Url>,
+    /// Trusts X-Forwarded-For from any address, and not only from this machine
+    #[arg(long, env = "TACIT_BEHIND_PROXY")]
+    pub behind_proxy: bool,
+    /// The largest file that can be uploaded, in megabytes
+    #[arg(long, env = "TACIT_MAX_UPLOAD_MB", default_value_t = 2_000, value_name = "MB")]
+    pub max_upload_mb: u32,
+}
+
+/// Cheap to clone. It holds nothing that another process would need.
+#[derive(Clone)]
+pub struct App(Arc<Parts>);
+
+pub struct Parts {
+    pub config: Config,
+    pub db: PgPool,
+    pub files: Files,
+    pub ffmpeg: Ffmpeg,
+    /// The tracker's models, as browsers download them.
+    pub models: Vec<u8>,
+    pub networks: Networks,
+    pub writer: Writer,
+    pub rates: Rates,
+    /// Cancelled when the process is to stop.
+    pub stopping: CancellationToken,
+    /// The open WebSockets, which outlive their requests.
+    pub streams: TaskTracker,
+}
+
+impl Deref for App {
+    type Target = Parts;
+
+    fn deref(&self) -> &Parts {
+        &self.0
+    }
+}
+
+impl App {
+    /// Runs `work` with a migrated database, and stops a private one afterwards.
+    pub async fn run<T>(
+        config: Config,
+        work: impl AsyncFnOnce(Self) -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
+        let ffmpeg = Ffmpeg::find()?;
+        let models = tacit_models::load(config.models_dir.as_deref())?;
+        let networks = Networks::from_bytes(&models)?;
+        let files = Files::open(&config.storage)?;
+        Database::run(&config.storage.clone(), async |database| {
+            let (db, writer) = (database.pool.clone(), Writer::start(database));
+            let (rates, stopping) = (Rates::default(), CancellationToken::new());
+            let streams = TaskTracker::new();
+            let parts = Parts {
+                config,
+                db,
+                files,
+                ffmpeg,
+                models,
+                networks,
+                writer,
+                rates,
+                stopping,
+                streams,
+            };
+            work(Self(Arc::new(parts))).await
+        })
+        .await
+    }
+}
+
+/// Runs blocking work that a request waits for.
+pub async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> crate::Result<T> {
+    Ok(tokio::task::spawn_blocking(work).await.map_err(anyhow::Error::from)?)
+}

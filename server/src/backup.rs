@@ -1,0 +1,136 @@
+//! A whole installation as one tar archive: a manifest, each table as `COPY` text, and the files.
+//!
+//! Unlike a dump, it can be restored on any version of Postgres, and by any later Tacit.
+
+use std::fs::File;
+use std::io::{self, Seek, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use futures::TryStreamExt;
+use serde::{Deserialize, Serialize};
+use sqlx::PgConnection;
+
+use crate::db::{Database, MIGRATOR, sql};
+use crate::files::{Files, Key};
+
+const MANIFEST: &str = "tacit-backup.json";
+
+#[derive(Serialize, Deserialize)]
+pub struct Manifest {
+    version: String,
+    /// The last migration of the schema that the tables have.
+    schema: i64,
+    studies: i64,
+    sessions: i64,
+    /// How many tables and files follow, by which an archive that was cut short is known.
+    entries: usize,
+}
+
+impl std::fmt::Display for Manifest {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "a backup (studies: {}, sessions: {})", self.studies, self.sessions)
+    }
+}
+
+/// In order of creation, which puts each after those that it refers to.
+async fn tables(db: &mut PgConnection) -> Result<Vec<String>> {
+    let tables = sql("select quote_ident(relname) from pg_class
+         where relkind = 'r' and relnamespace = current_schema()::regnamespace
+            and relname <> '_sqlx_migrations'
+         order by oid");
+    Ok(tables.values(db).await?)
+}
+
+/// Takes one moment's state, also while servers run. `out` appears only once it is whole.
+pub async fn write(database: &Database, files: &Files, out: &Path) -> Result<Manifest> {
+    ensure!(!out.exists(), "{} exists already. Choose another name.", out.display());
+    let folder = std::path::absolute(out)?.parent().map(Path::to_owned).unwrap_or_default();
+    let partial = tempfile::NamedTempFile::new_in(&folder)
+        .with_context(|| format!("Nothing can be written in {}", folder.display()))?;
+    let mut archive = tar::Builder::new(io::BufWriter::new(partial.as_file()));
+
+    let mut tx =
+        database.pool.begin_with("begin isolation level repeatable read read only").await?;
+    let tables = tables(&mut tx).await?;
+    let keys = files.list(&Key::from("studies")).await?;
+    let manifest = Manifest {
+        version: env!("CARGO_PKG_VERSION").to_owned(),
+        schema: sql("select max(version) from _sqlx_migrations").value(&mut *tx).await?,
+        studies: sql("select count(*) from studies").value(&mut *tx).await?,
+        sessions: sql("select count(*) from sessions").value(&mut *tx).await?,
+        entries: tables.len() + keys.len(),
+    };
+    let mut scratch = files.scratch_file()?;
+    serde_json::to_writer_pretty(&mut scratch, &manifest)?;
+    append(&mut archive, MANIFEST, scratch.as_file_mut())?;
+    for table in tables {
+        let mut scratch = io::BufWriter::new(files.scratch_file()?);
+        let mut rows = tx.copy_out_raw(&format!("copy {table} to stdout")).await?;
+        while let Some(chunk) = rows.try_next().await? {
+            scratch.write_all(&chunk)?;
+        }
+        scratch.flush()?;
+        append(&mut archive, &format!("tables/{table}"), scratch.get_mut().as_file_mut())?;
+    }
+    for key in keys {
+        append(&mut archive, &format!("files/{key}"), files.download(&key).await?.as_file_mut())?;
+    }
+    archive.into_inner()?.flush()?;
+    partial.as_file().sync_all()?;
+    partial.persist_noclobber(out)?;
+    Ok(manifest)
+}
+
+fn append(archive: &mut tar::Builder<impl Write>, name: &str, file: &mut File) -> io::Result<()> {
+    file.rewind()?;
+    archive.append_file(name, file)
+}
+
+/// Fills an installation that holds nothing yet. Its tables are filled wholly or not at all.
+pub async fn restore(database: &Database, files: &Files, from: &Path) -> Result<Manifest> {
+    let file = File::open(from).with_context(|| format!("{} cannot be opened", from.display()))?;
+    let mut archive = tar::Archive::new(io::BufReader::new(file));
+    let mut entries = archive.entries()?;
+    let manifest: Manifest =
+        entries.next().and_then(|first| serde_json::from_reader(first.ok()?).ok()).with_context(
+            || format!("{} is not a backup that `tacit backup` wrote.", from.display()),
+        )?;
+    ensure!(
+        MIGRATOR.version_exists(manifest.schema),
+        "This backup is from Tacit {}. Install that version or a later one.",
+        manifest.version
+    );
+    MIGRATOR.run_to(manifest.schema, &database.pool).await?;
+
+    let mut tx = database.pool.begin().await?;
+    let unused = sql(
+        "select not exists (select from installation union all select from accounts union all select from studies)
+            and (select max(version) from _sqlx_migrations) = $1",
+    );
+    ensure!(
+        unused.bind(manifest.schema).value::<bool>(&mut *tx).await?,
+        "This installation is in use. Restore into a new data folder or an empty database."
+    );
+    let (tables, mut restored) = (tables(&mut tx).await?, 0);
+    let cut_short = "The backup is cut short or damaged, so nothing was restored.";
+    for entry in entries {
+        let mut entry = entry.context(cut_short)?;
+        let mut scratch = files.scratch_file()?;
+        ensure!(io::copy(&mut entry, &mut scratch)? == entry.size(), cut_short);
+        match entry.path()?.to_string_lossy().split_once('/') {
+            Some(("files", key)) => files.upload(scratch.path(), &Key::parse(key)?).await?,
+            Some(("tables", table)) if tables.iter().any(|known| known == table) => {
+                let mut rows = tx.copy_in_raw(&format!("copy {table} from stdin")).await?;
+                rows.read_from(tokio::fs::File::open(scratch.path()).await?).await?;
+                rows.finish().await.context(cut_short)?;
+            }
+            _ => bail!(cut_short),
+        }
+        restored += 1;
+    }
+    ensure!(restored == manifest.entries, cut_short);
+    tx.commit().await?;
+    database.migrate().await?;
+    Ok(manifest)
+}

@@ -1,0 +1,178 @@
+//! The job that fits one session.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use anyhow::Context;
+use sha2::{Digest, Sha256};
+use sqlx::types::Json;
+use tacit_gaze::calibration::Reason;
+use tacit_gaze::methods::{Fit, Settings};
+use tacit_gaze::viewing::Look;
+use tacit_gaze::{Calibration, Method};
+use tacit_protocol::session::{Session, SessionState};
+use uuid::Uuid;
+
+use super::cohort::{self, Cohort};
+use super::survives_json;
+use super::viewing::{Assembled, Assembly};
+use crate::db::{sql, word};
+use crate::jobs::{Done, Priority, Task, in_background};
+use crate::sessions::{self, Record};
+use crate::studies::{self, StoredStudy};
+use crate::{App, Result, stimuli};
+
+/// All that one session's fits have in common.
+struct Inputs {
+    session: Session,
+    assembled: Assembled,
+    cohort: Cohort,
+    settings: Settings,
+    camera: Option<String>,
+    hash: Vec<u8>,
+}
+
+/// Fits by `method`, or else by the study's methods. Unless `forced`, inputs that have been fitted
+/// before give no new version.
+pub async fn calibrate(
+    app: &App,
+    session: Uuid,
+    method: Option<Method>,
+    forced: bool,
+) -> Result<Done> {
+    let session = sessions::load(&app.db, session).await?;
+    let Some(session) = session.filter(|session| !session.features_deleted) else {
+        return Ok(Done::Yes);
+    };
+    let study = StoredStudy::load(&app.db, session.study_id).await?;
+    let Some(inputs) = gather(app, session, &study).await? else { return Ok(Done::NotYet) };
+    let methods = match method {
+        Some(method) => vec![method],
+        None if inputs.assembled.viewing.finished => study.settings.methods(),
+        None => vec![study.settings.method],
+    };
+    let inputs = Arc::new(inputs);
+    for method in methods {
+        let last = sql(
+            "select inputs from calibrations where session_id = $1 and method = $2 order by version desc limit 1",
+        );
+        let last: Vec<Vec<u8>> =
+            last.bind(inputs.session.id).bind(method.name()).values(&app.db).await?;
+        if forced || !last.contains(&inputs.hash) {
+            let own = inputs.clone();
+            store(app, &inputs, in_background(move || own.fit(method)).await?).await?;
+        }
+    }
+    Ok(Done::Yes)
+}
+
+async fn gather(app: &App, session: Session, study: &StoredStudy) -> Result<Option<Inputs>> {
+    let design = studies::design(&app.db, study.id, session.revision).await?;
+    let uploads = stimuli::of_study(&app.db, study.id).await?;
+    let assembly = Assembly { app, design: &design, settings: &study.settings, uploads: &uploads };
+    if assembly.is_waiting(&session.steps) {
+        return Ok(None);
+    }
+    let record = Record::load(&app.db, session.id).await?;
+    let camera = record.runs.iter().rev().find_map(|run| run.setup.camera.clone());
+    let mut assembled = assembly.assemble(record).await?;
+    let cohort =
+        Cohort::load(&app.db, &session, assembled.contents.iter().flatten().collect()).await?;
+    let viewing = &mut assembled.viewing;
+    viewing.finished = session.state != SessionState::Running;
+    for (stimulus, content) in viewing.stimuli.iter_mut().zip(&assembled.contents) {
+        let looks = content.as_ref().and_then(|content| cohort.looks.get(content));
+        stimulus.cohort = looks.cloned().unwrap_or_default();
+    }
+
+    // Samples and events are only ever added, so their counts stand for them.
+    let settings = study.settings.method_settings.clone();
+    let counts = [
+        viewing.samples.len(),
+        viewing.showings.len(),
+        viewing.presses.len(),
+        viewing.calibration_targets.len(),
+    ];
+    let looks: Vec<_> =
+        viewing.stimuli.iter().map(|each| (&each.reference, &each.cohort)).collect();
+    let described = (
+        env!("CARGO_PKG_VERSION"),
+        viewing.finished,
+        counts,
+        &assembled.contents,
+        looks,
+        &settings,
+    );
+    let hash =
+        Sha256::digest(postcard::to_stdvec(&described).context("hashing a fit's inputs")?).to_vec();
+    Ok(Some(Inputs { session, assembled, cohort, settings, camera, hash }))
+}
+
+impl Inputs {
+    fn fit(&self, method: Method) -> Fit {
+        let viewing = &self.assembled.viewing;
+        let fit = tacit_gaze::calibrate(method, viewing, &self.settings);
+        if survives_json(&fit.calibration) {
+            return fit;
+        }
+        Calibration::new(method, viewing, None, Some(Reason::Unstable)).into()
+    }
+
+    fn shared(&self, contribution: Vec<Vec<Look>>) -> HashMap<String, Vec<Look>> {
+        let parts = self.assembled.contents.iter().zip(contribution);
+        parts
+            .filter(|(_, looks)| !looks.is_empty())
+            .filter_map(|(name, looks)| Some((name.clone()?, looks)))
+            .collect()
+    }
+}
+
+async fn store(app: &App, inputs: &Inputs, Fit { calibration, contribution }: Fit) -> Result<()> {
+    let Inputs { session, cohort, .. } = inputs;
+    let complete = inputs.assembled.viewing.finished;
+    let subjects: Vec<_> = cohort.subjects.iter().copied().collect();
+    let mut tx = app.db.begin().await?;
+    // The lock numbers the versions, and keeps erasures and other contributions from slipping by.
+    StoredStudy::lock(&mut tx, session.study_id).await?;
+    let present = sql(
+        "update sessions set cohort = $2, wants_cohort = $3 where id = $1 and not features_deleted",
+    );
+    if present.bind(session.id).bind(&subjects).bind(cohort.has_room).run(&mut *tx).await? == 0 {
+        return Ok(());
+    }
+    let remaining = sql("select count(*) from subjects where id = any($1)").bind(&subjects);
+    if remaining.value::<i64>(&mut *tx).await? < subjects.len() as i64 {
+        let again = Task::Calibrate {
+            session: session.id,
+            method: Some(calibration.method),
+            forced: false,
+        };
+        again.enqueue_at(&mut *tx, Priority::Awaited).await?;
+        return Ok(tx.commit().await?);
+    }
+    // A fit of part of a session that comes in late must not replace that of the whole.
+    sql(
+        "insert into calibrations (id, session_id, method, version, state, message, expected_error,
+            complete, cohort_size, camera, inputs, calibration)
+         select $1, $2, $3, 1 + coalesce(max(version), 0), $4, $5, $6, $7, $8, $9, $10, $11
+         from calibrations where session_id = $2 and method = $3
+         having $7 or (select state = 'running' from sessions where id = $2)",
+    )
+    .bind(Uuid::new_v4())
+    .bind(session.id)
+    .bind(calibration.method.name())
+    .bind(word(calibration.state))
+    .bind(&calibration.message)
+    .bind(calibration.expected_error.map(Json))
+    .bind(complete)
+    .bind(subjects.len() as i32)
+    .bind(&inputs.camera)
+    .bind(&inputs.hash)
+    .bind(Json(&calibration))
+    .run(&mut *tx)
+    .await?;
+    if complete && !session.preview && calibration.method == Method::Fused {
+        cohort::contribute(&mut tx, session, inputs.shared(contribution)).await?;
+    }
+    Ok(tx.commit().await?)
+}

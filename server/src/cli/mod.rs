@@ -1,0 +1,126 @@
+//! The `tacit` command.
+
+mod accounts;
+mod doctor;
+mod serve;
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand, ValueEnum};
+use tracing_subscriber::EnvFilter;
+
+use crate::app::{Config, Storage};
+use crate::backup;
+use crate::db::Database;
+use crate::files::Files;
+
+#[derive(Parser)]
+#[command(name = "tacit", version, about)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// The form of the log on standard error; TACIT_LOG sets its level
+    #[arg(
+        long,
+        global = true,
+        env = "TACIT_LOG_FORMAT",
+        default_value = "text",
+        value_name = "FORMAT"
+    )]
+    log_format: LogFormat,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum LogFormat {
+    Text,
+    Json,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve the dashboard, the studies and the API, and run jobs
+    Serve(serve::Serve),
+    /// Only run jobs, beside servers that share the database and the files
+    Worker(serve::Worker),
+    /// Manage API tokens
+    #[command(subcommand)]
+    Token(accounts::TokenCommand),
+    /// Manage administrators
+    #[command(subcommand)]
+    Account(accounts::AccountCommand),
+    /// Check an installation, and say what to do about each fault
+    Doctor(Config),
+    /// Write all studies, accounts and files into one archive
+    Backup {
+        /// The archive to write
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+        #[command(flatten)]
+        storage: Storage,
+    },
+    /// Fill a new installation from a backup
+    Restore {
+        /// An archive that `tacit backup` wrote
+        file: PathBuf,
+        #[command(flatten)]
+        storage: Storage,
+    },
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    start_logging(cli.log_format);
+    let result = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {
+        let result = runtime.block_on(run(cli.command));
+        runtime.shutdown_background();
+        result
+    });
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+async fn run(command: Command) -> Result<()> {
+    match command {
+        Command::Serve(serve) => serve.run().await,
+        Command::Worker(worker) => worker.run().await,
+        Command::Token(command) => command.run().await,
+        Command::Account(command) => command.run().await,
+        Command::Doctor(config) => doctor::run(&config).await,
+        Command::Backup { out, storage } => {
+            storage.require_existing()?;
+            let files = Files::open(&storage)?;
+            let write = async |database: &Database| backup::write(database, &files, &out).await;
+            println!(
+                "Wrote {} to {}.",
+                Database::run_unmigrated(&storage, write).await?,
+                out.display()
+            );
+            Ok(())
+        }
+        Command::Restore { file, storage } => {
+            let files = Files::open(&storage)?;
+            let restore =
+                async |database: &Database| backup::restore(database, &files, &file).await;
+            println!("Restored {}.", Database::run_unmigrated(&storage, restore).await?);
+            Ok(())
+        }
+    }
+}
+
+fn start_logging(format: LogFormat) {
+    let filter = EnvFilter::try_from_env("TACIT_LOG")
+        .unwrap_or_else(|_| "warn,tacit=info,sqlx=error".into());
+    let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr);
+    match format {
+        LogFormat::Text => log.with_ansi(io::stderr().is_terminal()).init(),
+        LogFormat::Json => log.json().init(),
+    }
+}

@@ -1,0 +1,139 @@
+//! Uploads and what is made of them, in a folder or an S3 bucket.
+
+use std::fs::{self, DirBuilder};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use bytes::Bytes;
+use futures::{StreamExt, TryStreamExt};
+use object_store::aws::AmazonS3Builder;
+use object_store::buffered::BufWriter;
+use object_store::local::LocalFileSystem;
+pub use object_store::path::Path as Key;
+use object_store::prefix::PrefixStore;
+use object_store::{ObjectStore, ObjectStoreExt, RetryConfig};
+use tempfile::NamedTempFile;
+use tokio::io::AsyncWriteExt;
+
+use crate::Result;
+use crate::app::Storage;
+
+const SCRATCH_LIFE: Duration = Duration::from_secs(24 * 3600);
+
+#[derive(Clone)]
+pub struct Files {
+    pub store: Arc<dyn ObjectStore>,
+    scratch: PathBuf,
+}
+
+impl Storage {
+    /// Makes the data folder if need be. A private Postgres, which may run as another user, must
+    /// be able to pass through it; each folder inside is closed to all but its owner.
+    pub fn make_data_dir(&self) -> anyhow::Result<PathBuf> {
+        let made = DirBuilder::new().recursive(true).mode(0o711).create(&self.data_dir);
+        made.and_then(|()| self.data_dir.canonicalize()).with_context(|| {
+            format!(
+                "{} cannot be the data folder; give another --data-dir",
+                self.data_dir.display()
+            )
+        })
+    }
+}
+
+impl Files {
+    pub fn open(storage: &Storage) -> anyhow::Result<Self> {
+        let data_dir = storage.make_data_dir()?;
+        let folder = |name| {
+            let path = data_dir.join(name);
+            let made = DirBuilder::new().recursive(true).mode(0o700).create(&path);
+            made.with_context(|| format!("{} cannot be made", path.display())).map(|()| path)
+        };
+        let store: Arc<dyn ObjectStore> = match &storage.files_url {
+            Some(url) => {
+                ensure!(url.scheme() == "s3", "--files-url must look like s3://BUCKET/PREFIX.");
+                let retry = RetryConfig { max_retries: 3, ..RetryConfig::default() };
+                let bucket = AmazonS3Builder::from_env().with_url(url.as_str()).with_retry(retry);
+                Arc::new(PrefixStore::new(bucket.build()?, Key::from_url_path(url.path())?))
+            }
+            None => {
+                let local = LocalFileSystem::new_with_prefix(folder("files")?)?;
+                Arc::new(local.with_fsync(true).with_automatic_cleanup(true))
+            }
+        };
+        Ok(Self { store, scratch: folder("scratch")? })
+    }
+
+    /// A file that is deleted when dropped.
+    pub fn scratch_file(&self) -> Result<NamedTempFile> {
+        Ok(NamedTempFile::new_in(&self.scratch)?)
+    }
+
+    /// Deletes the scratch files of processes that were killed.
+    pub fn sweep_scratch(&self) -> Result<()> {
+        for entry in fs::read_dir(&self.scratch)? {
+            let entry = entry?;
+            if entry.metadata()?.modified()?.elapsed().is_ok_and(|age| age > SCRATCH_LIFE) {
+                fs::remove_file(entry.path())?;
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn exists(&self, key: &Key) -> Result<bool> {
+        match self.store.head(key).await {
+            Ok(_) => Ok(true),
+            Err(object_store::Error::NotFound { .. }) => Ok(false),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    pub async fn read(&self, key: &Key) -> Result<Bytes> {
+        Ok(self.store.get(key).await?.bytes().await?)
+    }
+
+    pub async fn write(&self, key: &Key, bytes: impl Into<Bytes>) -> Result<()> {
+        self.store.put(key, bytes.into().into()).await?;
+        Ok(())
+    }
+
+    pub async fn upload(&self, from: &Path, key: &Key) -> Result<()> {
+        let mut writer = BufWriter::new(self.store.clone(), key.clone()).with_max_concurrency(2);
+        let file = tokio::fs::File::open(from).await?;
+        tokio::io::copy_buf(&mut tokio::io::BufReader::with_capacity(1 << 20, file), &mut writer)
+            .await?;
+        Ok(writer.shutdown().await?)
+    }
+
+    pub async fn download(&self, key: &Key) -> Result<NamedTempFile> {
+        let scratch = self.scratch_file()?;
+        let mut file = tokio::fs::File::from_std(scratch.reopen()?);
+        let mut chunks = self.store.get(key).await?.into_stream();
+        while let Some(chunk) = chunks.try_next().await? {
+            file.write_all(&chunk).await?;
+        }
+        file.flush().await?;
+        Ok(scratch)
+    }
+
+    pub async fn list(&self, folder: &Key) -> Result<Vec<Key>> {
+        Ok(self.store.list(Some(folder)).map_ok(|file| file.location).try_collect().await?)
+    }
+
+    pub async fn copy_folder(&self, from: &Key, to: &Key) -> Result<()> {
+        for key in self.list(from).await? {
+            let copy: Key =
+                to.parts().chain(key.prefix_match(from).into_iter().flatten()).collect();
+            self.store.copy(&key, &copy).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn delete_folder(&self, folder: &Key) -> Result<()> {
+        let keys = futures::stream::iter(self.list(folder).await?).map(Ok).boxed();
+        self.store.delete_stream(keys).try_collect::<Vec<_>>().await?;
+        Ok(())
+    }
+}

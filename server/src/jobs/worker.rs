@@ -1,0 +1,110 @@
+//! Takes jobs from the queue and runs them.
+
+use std::ops::RangeInclusive;
+use std::panic::AssertUnwindSafe;
+use std::time::{Duration, Instant};
+
+use anyhow::anyhow;
+use futures::FutureExt;
+use tacit_protocol::ProblemCode;
+use tokio::sync::oneshot;
+use tokio::task::JoinSet;
+use tokio::time::sleep;
+
+use super::queue::{self, Claim, LEASE, Release};
+use super::{Done, Priority, Task, schedule};
+use crate::{App, Error, Result};
+
+const IDLE: Duration = Duration::from_millis(250);
+const PAUSE: Duration = Duration::from_secs(1);
+const ATTEMPTS: u32 = 4;
+/// A job that outlives this many workers is probably what kills them.
+const VANISHINGS: u32 = 20;
+
+/// Works until the process is to stop: `lanes` calibrations at a time, and one file beside them.
+pub async fn work(app: App, lanes: usize) {
+    let mut tasks = JoinSet::new();
+    tasks.spawn(schedule::run(app.clone()));
+    tasks.spawn(lane(app.clone(), Priority::Files as i16..=Priority::Files as i16));
+    for index in 0..lanes {
+        let last = if index == 0 { Priority::Interim } else { Priority::Refit };
+        tasks.spawn(lane(app.clone(), Priority::Awaited as i16..=last as i16));
+    }
+    tasks.join_all().await;
+}
+
+/// Runs long work on a thread that gives way to requests and to the database.
+pub async fn in_background<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T> {
+    let (done, result) = oneshot::channel();
+    std::thread::Builder::new().name("job".to_owned()).spawn(move || {
+        // Only Linux gives each thread a priority of its own.
+        #[cfg(target_os = "linux")]
+        rustix::process::nice(5).ok();
+        done.send(work()).ok();
+    })?;
+    Ok(result.await.map_err(|_| crashed())?)
+}
+
+fn crashed() -> anyhow::Error {
+    anyhow!("The job crashed; the server's log has the cause.")
+}
+
+async fn lane(app: App, priorities: RangeInclusive<i16>) {
+    while !app.stopping.is_cancelled() {
+        let rest = match queue::claim(&app.db, &priorities).await {
+            Ok(Some(claim)) => attend(&app, &claim).await.map(|()| Duration::ZERO),
+            nothing => nothing.map(|_| IDLE),
+        };
+        let rest = rest.unwrap_or_else(|error| {
+            tracing::warn!(%error, "the job queue cannot be reached");
+            PAUSE
+        });
+        app.stopping.run_until_cancelled(sleep(rest)).await;
+    }
+}
+
+async fn attend(app: &App, claim: &Claim) -> Result<()> {
+    let Ok(task) = serde_json::from_value::<Task>(claim.task.clone()) else {
+        let reason = "This worker does not know this kind of job. Update it.";
+        return claim.release(&app.db, &Release::Retry(LEASE, reason)).await;
+    };
+    let started = Instant::now();
+    let result = if claim.vanished >= VANISHINGS {
+        Err(Error::conflict("Its worker stopped each time that it ran; it may need more memory."))
+    } else {
+        tokio::select! {
+            result = AssertUnwindSafe(task.clone().run(app)).catch_unwind() => {
+                result.unwrap_or_else(|_| Err(crashed().into()))
+            }
+            () = hold(app, claim) => Ok(Done::NotYet),
+        }
+    };
+    let kind = claim.task["kind"].as_str().unwrap_or_default().to_owned();
+    metrics::histogram!("tacit_job_seconds", "kind" => kind).record(started.elapsed());
+    let error = match result {
+        Ok(Done::Yes) => return claim.complete(&app.db).await,
+        Ok(Done::NotYet) => return claim.release(&app.db, &Release::Later(PAUSE)).await,
+        Err(error) => error,
+    };
+    tracing::warn!(%error, ?task, "a job failed");
+    let reason = error.to_string();
+    let release = if error.problem().code == ProblemCode::Unavailable {
+        Release::Later(PAUSE * 2)
+    } else if matches!(error, Error::Refused(_)) || claim.attempts + 1 >= ATTEMPTS {
+        task.give_up(app, &reason).await?;
+        Release::Failed(&reason)
+    } else {
+        Release::Retry(PAUSE * 3u32.pow(claim.attempts), &reason)
+    };
+    claim.release(&app.db, &release).await
+}
+
+/// Keeps the lease until the process is to stop.
+async fn hold(app: &App, claim: &Claim) {
+    while app.stopping.run_until_cancelled(sleep(LEASE / 4)).await.is_some() {
+        // Should the lease lapse, the job runs twice, which it may.
+        claim.renew(&app.db).await.ok();
+    }
+}

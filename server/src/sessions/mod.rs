@@ -1,0 +1,94 @@
+//! Sessions: how they begin and end, and what is stored in them.
+
+mod admission;
+mod join;
+mod progress;
+mod record;
+mod routes;
+
+use std::collections::BTreeMap;
+
+pub use admission::{Arrival, admit};
+pub use progress::{finish, start_run};
+pub use record::Record;
+pub use routes::routes;
+use sqlx::PgExecutor;
+use sqlx::types::Json;
+use tacit_gaze::geometry::Screen;
+use tacit_protocol::participation::{Ending, Plan, PlannedStep};
+use tacit_protocol::session::{Session, SessionState};
+use tacit_protocol::study::{Design, Outcome};
+use uuid::Uuid;
+
+use crate::access::Resource;
+use crate::db::sql;
+use crate::http::Routes;
+use crate::{App, Result, stimuli, studies};
+
+/// Tells a session's token from an administrator's.
+pub const TOKEN_PREFIX: &str = "session_";
+
+pub fn participant_routes() -> Routes {
+    join::routes().merge(progress::routes())
+}
+
+impl Resource for Session {
+    const NAME: &str = "session";
+    const QUERY: &str = "select * from session_documents where id = $1";
+
+    fn study_id(&self) -> Uuid {
+        self.study_id
+    }
+
+    fn session_id(&self) -> Option<Uuid> {
+        Some(self.id)
+    }
+}
+
+/// Stands in until a session has a run.
+pub fn unknown_screen() -> Screen {
+    Screen::estimated(1280.0, 800.0)
+}
+
+pub async fn load(db: impl PgExecutor<'_>, id: Uuid) -> Result<Option<Session>> {
+    sql(Session::QUERY).bind(id).optional(db).await
+}
+
+/// What the session's participant is to see, and how far they are.
+pub async fn plan(app: &App, session: &Session) -> Result<Plan> {
+    let design = studies::design(&app.db, session.study_id, session.revision).await?;
+    let uploads = stimuli::of_study(&app.db, session.study_id).await?;
+    let steps = session.steps.iter().filter_map(|id| design.step(id)).map(|step| PlannedStep {
+        media: step.stimulus().and_then(|id| uploads.get(&id)?.stimulus.media.clone()),
+        // A name or a condition could give the study's purpose away.
+        step: tacit_protocol::study::Step::new(&step.id, step.kind.clone()),
+    });
+    let steps = steps.collect();
+    let completed_steps = if session.last_step.is_some() && session.state != SessionState::Finished
+    {
+        let spans = Record::load(&app.db, session.id).await?.timeline.steps;
+        spans.into_iter().filter(|span| span.completed).map(|span| span.step).collect()
+    } else {
+        Vec::new()
+    };
+    let ending = match session.outcome {
+        Some(outcome) => Some(ending(app, session, &design, outcome).await?),
+        None => None,
+    };
+    Ok(Plan {
+        session_id: session.id,
+        subject_id: session.subject_id,
+        state: session.state,
+        preview: session.preview,
+        presentation: design.presentation,
+        steps,
+        completed_steps,
+        ending,
+    })
+}
+
+async fn ending(app: &App, session: &Session, design: &Design, outcome: Outcome) -> Result<Ending> {
+    let parameters = sql("select parameters from subjects where id = $1").bind(session.subject_id);
+    let parameters: Json<BTreeMap<String, String>> = parameters.value(&app.db).await?;
+    Ok(Ending { outcome, exit: design.recruitment.exit(outcome, &parameters) })
+}
