@@ -1,0 +1,168 @@
+//! Areas of interest: drawing them, and how they were looked at.
+
+mod list;
+mod measures;
+mod shape;
+mod sketch;
+
+use tacit_protocol::analysis::{Area, Areas, Keyframe, Region, Shape};
+use tacit_protocol::page::Element;
+
+use super::Lens;
+use super::surfaces::{self, Shown};
+use crate::api;
+use crate::ui::*;
+
+/// The areas of one surface. Each change is saved as it is made.
+#[derive(Clone, Copy)]
+struct Editor {
+    shown: Shown,
+    areas: Bind<Vec<Area>>,
+    chosen: Bind<Option<usize>>,
+    /// Whether a click on the page picks an element.
+    picking: Bind<bool>,
+    editable: bool,
+}
+
+pub fn page(lens: Lens) -> AnyView {
+    lens.tab(|lens| {
+        surfaces::choose(lens, |shown| {
+            Remote::at(move || shown.path("/areas")).once(move |saved| edit(shown, saved))
+        })
+    })
+}
+
+fn edit(shown: Shown, saved: &Areas) -> AnyView {
+    let (areas, editable) = (Bind::new(saved.areas.clone()), shown.lens.is_editable());
+    let editor =
+        Editor { shown, areas, chosen: Bind::new(None), picking: Bind::new(false), editable };
+    let (saved, status) = editor.save_changes();
+    let stage = views![
+        block("toolbar", views![row(editor.tools()), shown.download_button(|| "areas".into())]),
+        sketch::view(editor),
+        shown.stage.moves().then(|| shown.stage.player.controls()),
+    ];
+    views![
+        block("with-aside", views![block("card", stage), list::card(editor, status)]),
+        measures::cards(shown, saved),
+        list::elements(editor),
+    ]
+}
+
+impl Editor {
+    /// Gives the areas that the server has, and a view of how saving goes.
+    fn save_changes(self) -> (Bind<Vec<Area>>, AnyView) {
+        let (saved, tried, task) =
+            (Bind::new(self.areas.peek()), Bind::new(self.areas.peek()), Task::new());
+        let save = move || {
+            let (areas, path) = (self.areas.peek(), self.shown.path("/areas"));
+            tried.set(areas.clone());
+            task.run(async move {
+                api::put::<Areas>(path, Areas { areas: areas.clone() }).await?;
+                saved.set(areas);
+                Ok(())
+            });
+        };
+        Effect::new(move || {
+            if !task.busy() && self.areas.get() != tried.peek() {
+                untrack(save);
+            }
+        });
+        let failed = move || !task.busy() && tried.get() != saved.get();
+        (saved, views![task.error(), when(failed, move || row(button("Save again").on(save)))])
+    }
+
+    fn tools(self) -> AnyView {
+        if !self.editable {
+            return nothing();
+        }
+        let add = |label: &str, make: fn([f64; 4]) -> Shape| {
+            button(label).icon(Icon::Plus).on(move || {
+                let surface = self.shown.surface.get_value();
+                let (width, height) = (0.24, (0.2 * surface.width / surface.height).min(0.36));
+                self.add_shape(make([
+                    0.5 - width / 2.0,
+                    self.shown.stage.middle() - height / 2.0,
+                    width,
+                    height,
+                ]));
+            })
+        };
+        let pick = live(move || {
+            let label = if self.picking.get() { "Stop picking" } else { "Pick an element" };
+            button(label)
+                .icon(Icon::Target)
+                .on(move || self.picking.update(|picking| *picking = !*picking))
+        });
+        views![
+            add("Rectangle", shape::rectangle),
+            add("Ellipse", shape::ellipse),
+            add("Polygon", shape::polygon),
+            (!self.shown.elements.read_value().is_empty()).then_some(pick),
+        ]
+    }
+
+    /// The time at which a change makes its keyframe.
+    fn time_ms(self) -> f64 {
+        if self.shown.stage.moves() { self.shown.stage.player.time_ms.get().round() } else { 0.0 }
+    }
+
+    fn add(self, name: &str, region: Region) {
+        let taken: Vec<_> = self.areas.peek().into_iter().map(|area| area.name).collect();
+        let numbered = (taken.len() + 1..)
+            .map(|number| format!("{} {number}", if name.is_empty() { "Area" } else { name }));
+        let mut names = [name.to_owned()].into_iter().chain(numbered);
+        let name = names.find(|name| !name.is_empty() && !taken.contains(name)).unwrap_or_default();
+        self.areas.update(|areas| areas.push(Area { name, region }));
+        self.chosen.set(Some(taken.len()));
+        self.picking.set(false);
+    }
+
+    fn add_shape(self, shape: Shape) {
+        let keyframes = vec![Keyframe { time_ms: self.time_ms(), shape: Some(shape) }];
+        self.add("", Region::Shape { keyframes });
+    }
+
+    fn add_element(self, element: &Element) {
+        let name: String = element_name(element).chars().take(40).collect();
+        self.add(name.trim(), Region::Element { selector: element.selector.clone() });
+    }
+
+    /// Gives an area this shape from now on, or hides it.
+    fn reshape(self, index: usize, shape: Option<Shape>) {
+        let time_ms = self.time_ms();
+        self.areas.update(|areas| {
+            if let Some(Area { region: Region::Shape { keyframes }, .. }) = areas.get_mut(index) {
+                shape::set_keyframe(keyframes, time_ms, shape);
+            }
+        });
+    }
+
+    /// Where an area is now. An element is where the reference layout has it.
+    fn shape_of(self, area: &Area) -> Option<Shape> {
+        let Region::Element { selector } = &area.region else {
+            return area.region.shape_at(self.time_ms());
+        };
+        let elements = self.shown.elements.read_value();
+        Some(
+            self.box_of(
+                &elements.iter().find(|looks| looks.element.selector == *selector)?.element,
+            ),
+        )
+    }
+
+    fn box_of(self, element: &Element) -> Shape {
+        let surface = self.shown.surface.read_value();
+        let (from, to) = crate::stage::corners(element, surface.width, surface.height);
+        shape::rectangle([from.x, from.y, to.x - from.x, to.y - from.y])
+    }
+
+    fn is_too_small(self, shape: &Shape) -> bool {
+        let ([.., width, height], error) = (shape.bounds(), self.shown.surface.read_value().error);
+        error.is_some_and(|[x, y]| width < 2.0 * x || height < 2.0 * y)
+    }
+}
+
+fn element_name(element: &Element) -> &str {
+    if element.label.trim().is_empty() { &element.selector } else { &element.label }
+}

@@ -1,0 +1,175 @@
+//! Sessions: their list, and each one's own page.
+
+mod accuracy;
+mod calibrations;
+mod clip;
+mod list;
+mod parameters;
+mod replay;
+
+use tacit_gaze::calibration::State;
+use tacit_protocol::calibration::CalibrationSummary;
+use tacit_protocol::session::{Run, Session, SessionState, Subject};
+use tacit_protocol::study::{Design, Outcome, Revision, StepKind};
+use tacit_protocol::timeline::Timeline;
+use uuid::Uuid;
+
+pub use list::{previews, table_of};
+
+use crate::study::{Open, steps};
+use crate::ui::*;
+use crate::{api, shell};
+
+/// The open session, for the cards on its page.
+#[derive(Clone, Copy)]
+struct Visit {
+    study: Open,
+    id: Uuid,
+    session: Remote<Session>,
+    /// The calibration that the page shows, if it is not the latest by the study's method.
+    chosen: Bind<Option<CalibrationSummary>>,
+    /// The one that it shows in either case.
+    calibration: Memo<Option<CalibrationSummary>>,
+}
+
+impl Visit {
+    fn path(self, rest: &str) -> String {
+        format!("/sessions/{}{rest}", self.id)
+    }
+
+    fn calibration_id(self) -> Option<Uuid> {
+        self.calibration.read().as_ref().map(|calibration| calibration.id)
+    }
+}
+
+pub fn state_badge(state: SessionState, outcome: Option<Outcome>) -> AnyView {
+    match (state, outcome) {
+        (SessionState::Running, _) => badge(Tone::Accent, "Running"),
+        (SessionState::Abandoned, _) => badge(Tone::Warning, "Abandoned"),
+        (_, Some(Outcome::Completed) | None) => badge(Tone::Neutral, "Completed"),
+        (_, Some(outcome)) => badge(Tone::Warning, format::label(outcome)),
+    }
+}
+
+fn calibration_badge(calibration: &CalibrationSummary) -> AnyView {
+    let tone = match calibration.state {
+        State::Collecting => Tone::Accent,
+        State::Ready => Tone::Good,
+        State::Failed => Tone::Bad,
+    };
+    badge(tone, format::label(calibration.state))
+}
+
+pub fn page(study: Open, id: Uuid) -> AnyView {
+    let session = Remote::<Session>::at(move || format!("/sessions/{id}")).refreshing(3, |_| true);
+    let chosen = Bind::new(None);
+    let calibration = Memo::new(move |_| {
+        let latest = || session.get()?.calibration.clone();
+        chosen.get().or_else(latest)
+    });
+    let visit = Visit { study, id, session, chosen, calibration };
+    session.once(move |first| {
+        let (subject, revision) = (first.subject_id, first.revision);
+        let subject = Remote::<Subject>::at(move || format!("/subjects/{subject}"));
+        let revision =
+            Remote::<Revision>::at(move || study.path(&format!("/revisions/{revision}")));
+        let progress =
+            Memo::new(move |_| session.get().map(|now| (now.state, now.last_step.clone())));
+        let timeline = Remote::<Timeline>::at(move || {
+            progress.track();
+            visit.path("/timeline")
+        });
+        let shown = revision.once(move |Revision { design, .. }| {
+            let design = StoredValue::new(design.clone());
+            timeline.view(move |timeline| {
+                let design = design.read_value();
+                views![replay::card(visit, &design, timeline), answers(&design, timeline)]
+            })
+        });
+        views![
+            live(move || session.get().map_or_else(nothing, |session| head(visit, &session))),
+            (!first.preview).then(|| accuracy::verdict(visit)),
+            accuracy::cards(visit),
+            shown,
+            calibrations::card(visit),
+            parameters::card(visit),
+            details(visit, subject),
+        ]
+    })
+}
+
+fn head(visit: Visit, session: &Session) -> AnyView {
+    let study = visit.study;
+    let (subject, title, go) =
+        (session.subject_id, format!("Erase {}?", session.pseudonym), shell::navigator());
+    let erase = move || {
+        let consequence = "All of this person's sessions, calibrations and gaze are deleted for \
+            good, with their part in the cohort's maps. Frozen analyses are marked as amended.";
+        overlay::confirm(title.clone(), consequence, "Erase for good", move || async move {
+            api::delete(format!("/subjects/{subject}")).await?;
+            overlay::toast("Subject erased");
+            go(&study.path("/sessions"));
+            Ok(())
+        });
+    };
+    let name = views![
+        icon_button(Icon::Back, "All sessions").to(study.path("/sessions")),
+        view! { <h2>{session.pseudonym.clone()}</h2> },
+        state_badge(session.state, session.outcome),
+        session.condition.clone().map(|condition| badge(Tone::Accent, condition)),
+        session.preview.then(|| badge(Tone::Warning, "Preview")),
+        session.simulated.then(|| badge(Tone::Warning, "Simulated")),
+    ];
+    let erase = study.for_owner(|| button("Erase subject").danger().icon(Icon::Trash).on(erase));
+    block("toolbar", views![row(name), row(erase)])
+}
+
+fn answers(design: &Design, timeline: &Timeline) -> AnyView {
+    if timeline.answers.is_empty() {
+        return nothing();
+    }
+    let rows = timeline.answers.iter().map(|answer| {
+        let prompt = design.step(&answer.step).map(|step| match &step.kind {
+            StepKind::Question(question) => question.prompt.clone(),
+            _ => steps::title(step),
+        });
+        cells![prompt, answer.values.join("; ")]
+    });
+    card("Answers", "", table(&["Question", "Answer"].map(Column::text), rows))
+}
+
+fn details(visit: Visit, subject: Remote<Subject>) -> AnyView {
+    let runs = Remote::<Vec<Run>>::all(move || visit.path("/runs"));
+    let content = live(move || {
+        let (Some(session), Some(subject), Some(runs)) =
+            (visit.session.get(), subject.get(), runs.get())
+        else {
+            return nothing();
+        };
+        let mut all = vec![
+            ("Started", format::moment(session.started_at)),
+            ("Finished", format::or_missing(session.finished_at, format::moment)),
+            ("Consented", format::or_missing(session.consented_at, format::moment)),
+            ("Revision seen", session.revision.to_string()),
+            ("Samples", session.samples.to_string()),
+            ("Page loads", runs.len().to_string()),
+        ];
+        if let Some(setup) = runs.last().map(|run| &run.setup) {
+            let screen = setup.screen;
+            let guess = if screen.size_estimated { ", estimated" } else { "" };
+            let (width, height) = (screen.width_mm / 10.0, screen.height_mm / 10.0);
+            all.push(("Screen", format!("{:.0} × {:.0} px", screen.width_px, screen.height_px)));
+            all.push(("Screen size", format!("{width:.1} × {height:.1} cm{guess}")));
+            all.extend(setup.camera.clone().map(|camera| ("Camera", camera)));
+        }
+        all.extend(session.features_deleted.then(|| ("Eye features", "Deleted".to_owned())));
+        all.extend(subject.parameters.iter().map(|(name, value)| (name.as_str(), value.clone())));
+        all.extend(subject.external_id.clone().map(|id| ("Recruitment id", id)));
+        views![
+            facts(all),
+            muted(format!("Order of steps: {}", session.steps.join(", "))),
+            row(views![muted("Subject's id in the API:"), code(subject.id)]),
+        ]
+    });
+    card("Session", "", views![subject.status(), content])
+}

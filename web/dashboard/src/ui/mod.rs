@@ -1,0 +1,34 @@
+//! The parts that every page is made of. Views are `AnyView`, which keeps builds quick.
+
+mod bind;
+mod button;
+mod field;
+pub mod format;
+mod icon;
+mod layout;
+pub mod overlay;
+mod remote;
+mod site_frame;
+mod table;
+mod task;
+mod upload;
+
+pub use bind::Bind;
+pub(crate) use bind::variant;
+pub use button::{button, copy_button, copyable, icon_button};
+pub use field::{Field, choices, segmented};
+pub use icon::Icon;
+pub use layout::*;
+pub use leptos::prelude::*;
+pub use remote::Remote;
+pub use site_frame::listen_to_site;
+pub(crate) use table::cells;
+pub use table::{Column, Pager, table};
+pub use task::{Task, form};
+pub use upload::upload_button;
+
+/// Any number of views, one after another.
+macro_rules! views {
+    ($($view:expr),* $(,)?) => { vec![$($view.into_any()),*].into_any() };
+}
+pub(crate) use views;
