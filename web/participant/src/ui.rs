@@ -107,7 +107,12 @@ pub fn button(look: &str, label: Text, enabled: Signal<bool>, act: Box<dyn Fn()>
             type="button"
             class=format!("button {look}")
             disabled=move || !enabled.get()
-            on:click=move |_| act()
+            on:click=move |click| {
+                // The second half of a double click would land on the next page's button.
+                if click.detail() < 2 {
+                    act();
+                }
+            }
         >
             {say(label)}
         </button>

@@ -14,7 +14,7 @@ use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
 use crate::browser;
 
 /// The canvas's width, as a share of the screen's height.
-const SIZE: f64 = 0.42;
+const SIZE: f64 = 0.48;
 const SPARK_EVERY_MS: f64 = 9.0;
 const SPARK_LIFE_MS: f64 = 520.0;
 /// It turns to face where it will be this much later.
@@ -106,8 +106,8 @@ impl Firefly {
 
     /// A flower of light opens around it wherever it rests.
     fn petals(&self, time_ms: f64, hue: f64) {
-        for (count, reach, shift, spin) in [(7, 21.0, -42.0, 1.0), (5, 13.0, -16.0, -1.4)] {
-            self.brush.set_fill_style_str(&colour(hue + shift, 62.0, 0.2 * self.bloom));
+        for (count, reach, shift, spin) in [(7, 21.0, -70.0, 1.0), (5, 13.0, -30.0, -1.4)] {
+            self.brush.set_fill_style_str(&colour(hue + shift, 66.0, 0.36 * self.bloom));
             let reach = reach * self.bloom;
             for petal in 0..count {
                 let angle = TAU * f64::from(petal) / f64::from(count) + spin * time_ms / 1_500.0;

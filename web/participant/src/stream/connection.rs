@@ -17,19 +17,18 @@ use crate::browser::{self, Events, Sleep, first};
 const SILENCE_MS: f64 = 20_000.0;
 
 pub(super) async fn send(contents: Rc<Contents>, token: String, mut woken: mpsc::Receiver<()>) {
-    let mut failures = 0;
     while contents.refusal.borrow().is_none() {
         if contents.queue.borrow().is_empty() && woken.next().await.is_none() {
             return;
         }
         if let Ok(mut connection) = Connection::open() {
-            connection.serve(&contents, &token, &mut woken, &mut failures).await;
+            connection.serve(&contents, &token, &mut woken).await;
         }
         contents.queue.borrow_mut().send_again();
+        let failures = contents.failures.replace(contents.failures.get() + 1);
         let mut online = Events::on(&window(), &["online"]);
         let pause = Sleep::new(retry_delay_ms(failures, js_sys::Math::random()));
         first(pause, async { drop(online.next().await) }).await;
-        failures += 1;
     }
 }
 
@@ -51,7 +50,6 @@ impl Connection {
         contents: &Contents,
         token: &str,
         woken: &mut mpsc::Receiver<()>,
-        failures: &mut u32,
     ) -> Option<()> {
         let (mut is_ready, mut heard_ms) = (false, browser::now_ms());
         loop {
@@ -82,7 +80,7 @@ impl Connection {
             match serde_json::from_str(&text).ok()? {
                 Reply::Ready => is_ready = true,
                 Reply::Ack { run, number } => {
-                    *failures = 0;
+                    contents.failures.set(0);
                     settle(contents, BatchId { run, number }, true);
                 }
                 Reply::Refused { problem, .. } | Reply::Closing { problem }

@@ -1,6 +1,6 @@
 //! Holds each batch until the server has committed it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use futures::FutureExt;
@@ -9,11 +9,13 @@ use futures::future::RemoteHandle;
 use tacit_protocol::Problem;
 use tacit_protocol::batch::Batch;
 use tacit_protocol::sending::{BatchId, Queue};
+use tacit_protocol::study::Text;
 
 use super::connection;
 use super::store::Store;
 use crate::browser::Sleep;
 use crate::link::Ticket;
+use crate::ui;
 
 /// Sends in the background, for as long as any clone lives.
 #[derive(Clone)]
@@ -29,6 +31,8 @@ pub(super) struct Contents {
     pub store: Option<Store>,
     /// Why the server will take no more.
     pub refusal: RefCell<Option<Problem>>,
+    /// How many connections have failed since the last acknowledgement.
+    pub failures: Cell<u32>,
 }
 
 impl Outbox {
@@ -43,7 +47,12 @@ impl Outbox {
                 }
             }
         }
-        let contents = Rc::new(Contents { queue: queue.into(), store, refusal: None.into() });
+        let contents = Rc::new(Contents {
+            queue: queue.into(),
+            store,
+            refusal: None.into(),
+            failures: 0.into(),
+        });
         let (wake, woken) = mpsc::channel(0);
         let (task, sending) =
             connection::send(contents.clone(), ticket.token.clone(), woken).remote_handle();
@@ -62,7 +71,12 @@ impl Outbox {
 
     /// Waits until nothing is left that the server would take.
     pub async fn emptied(&self) {
-        while !self.contents.queue.borrow().is_empty() && self.contents.refusal.borrow().is_none() {
+        let Contents { queue, refusal, failures, .. } = &*self.contents;
+        let mut notice = None;
+        while !queue.borrow().is_empty() && refusal.borrow().is_none() {
+            let shown = notice.take();
+            notice = (failures.get() > 0)
+                .then(|| shown.unwrap_or_else(|| ui::notice(Text::Reconnecting)));
             Sleep::new(50).await;
         }
     }
