@@ -2,26 +2,29 @@
 
 use axum::Router;
 use axum::body::Body;
-use axum::extract::Path;
+use axum::extract::{Path, State};
 use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+
+use crate::App;
+use crate::db::sql;
 
 /// A page loads from its own origin only, and sends nothing anywhere else.
 const POLICY: &str = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; \
     style-src-attr 'unsafe-inline'; img-src 'self' blob: data:; media-src 'self' blob:; \
     object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'";
 
-/// The tracker as other sites' pages load it: public code, which holds no data.
-const SHARED_WITH_OTHER_SITES: [&str; 2] = ["module/", "worker/"];
+/// But for this: a live website is wherever its redirects and links lead.
+const LIVE_SITES: &str = "frame-src 'self' http: https:";
 
 #[derive(rust_embed::Embed)]
 #[folder = "$TACIT_WEB_FILES"]
 struct Files;
 
 /// The apps' files under `/app/`, a study's page at `/s/{slug}`, and the dashboard as the fallback.
-pub fn router<S: Clone + Send + Sync + 'static>() -> Router<S> {
+pub fn router() -> Router<App> {
     Router::new()
         .route("/app/{*path}", get(app_file))
         .route("/s/{slug}", get(participant_page))
@@ -29,26 +32,38 @@ pub fn router<S: Clone + Send + Sync + 'static>() -> Router<S> {
 }
 
 async fn app_file(Path(path): Path<String>, request: HeaderMap) -> Response {
-    let mut response = file(&path, &request);
-    if SHARED_WITH_OTHER_SITES.iter().any(|folder| path.starts_with(folder)) {
-        let anyone = HeaderValue::from_static("*");
-        response.headers_mut().insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, anyone);
-    }
-    response
+    file(&path, &request, POLICY)
 }
 
-async fn participant_page(request: HeaderMap) -> Response {
-    file("participant/index.html", &request)
+async fn participant_page(
+    State(app): State<App>,
+    Path(slug): Path<String>,
+    request: HeaderMap,
+) -> Response {
+    let has_live_site = sql(r#"
+        select exists (
+            select from studies join revisions on study_id = id
+            where slug = $1 and design @? '$.steps[*].source ? (@.type == "live")'
+        )"#);
+    // The page itself waits for a database that is down, and must be able to run any study then.
+    match has_live_site.bind(&slug).value(&app.db).await {
+        Ok(false) => file("participant/index.html", &request, POLICY),
+        Ok(true) | Err(_) => page_with_live_sites("participant/index.html", &request),
+    }
 }
 
 async fn dashboard_page(uri: Uri, request: HeaderMap) -> Response {
     if uri.path().starts_with("/api/") {
         return StatusCode::NOT_FOUND.into_response();
     }
-    file("dashboard/index.html", &request)
+    page_with_live_sites("dashboard/index.html", &request)
 }
 
-fn file(path: &str, request: &HeaderMap) -> Response {
+fn page_with_live_sites(path: &str, request: &HeaderMap) -> Response {
+    file(path, request, &format!("{POLICY}; {LIVE_SITES}"))
+}
+
+fn file(path: &str, request: &HeaderMap, policy: &str) -> Response {
     let mentions = |name, word: &str| {
         request.get(name).and_then(|value| value.to_str().ok()).is_some_and(|v| v.contains(word))
     };
@@ -64,7 +79,7 @@ fn file(path: &str, request: &HeaderMap) -> Response {
     let headers = [
         // Names stay the same from one version to the next, so a browser must ask each time.
         (header::CACHE_CONTROL, "no-cache"),
-        (header::CONTENT_SECURITY_POLICY, POLICY),
+        (header::CONTENT_SECURITY_POLICY, policy),
         (header::CONTENT_TYPE, content_type.as_ref()),
         (header::ETAG, &etag),
         // A study's address holds recruitment ids.
@@ -90,27 +105,31 @@ mod tests {
 
     #[test]
     fn a_file_is_compressed_only_on_request() {
-        let plain = file(STYLES, &HeaderMap::new());
+        let plain = file(STYLES, &HeaderMap::new(), POLICY);
         assert_eq!(plain.headers()[header::CONTENT_TYPE], "text/css");
         assert!(!plain.headers().contains_key(header::CONTENT_ENCODING));
 
         let accepts = (header::ACCEPT_ENCODING, HeaderValue::from_static("gzip, br"));
-        let compressed = file(STYLES, &HeaderMap::from_iter([accepts]));
+        let compressed = file(STYLES, &HeaderMap::from_iter([accepts]), POLICY);
         assert_eq!(compressed.headers()[header::CONTENT_ENCODING], "gzip");
         assert_ne!(compressed.headers()[header::ETAG], plain.headers()[header::ETAG]);
     }
 
     #[test]
     fn an_unchanged_file_is_not_sent_again() {
-        let etag = file(STYLES, &HeaderMap::new()).headers()[header::ETAG].clone();
-        let again = file(STYLES, &HeaderMap::from_iter([(header::IF_NONE_MATCH, etag)]));
+        let etag = file(STYLES, &HeaderMap::new(), POLICY).headers()[header::ETAG].clone();
+        let again = file(STYLES, &HeaderMap::from_iter([(header::IF_NONE_MATCH, etag)]), POLICY);
         assert_eq!(again.status(), StatusCode::NOT_MODIFIED);
     }
 
     #[test]
     fn nothing_outside_the_bundle_is_served() {
         for path in ["../rebuild", env!("CARGO_MANIFEST_PATH"), "shared"] {
-            assert_eq!(file(path, &HeaderMap::new()).status(), StatusCode::NOT_FOUND, "{path}");
+            assert_eq!(
+                file(path, &HeaderMap::new(), POLICY).status(),
+                StatusCode::NOT_FOUND,
+                "{path}"
+            );
         }
     }
 }

@@ -59,7 +59,7 @@ impl Visit {
         }
         let is_missing = |name| self.link.parameters.get(name).is_none_or(String::is_empty);
         if !self.link.is_preview() && self.welcome.id_parameter.as_ref().is_some_and(is_missing) {
-            return Trouble::from(Text::MissingId).reload().await;
+            return Ok(Farewell::brief(consent::without_id().await));
         }
         if let Err(trouble) = camera::check_browser() {
             trouble.reload_or_give_up().await;

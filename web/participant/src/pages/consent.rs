@@ -39,6 +39,20 @@ pub async fn ask() -> Decision {
     }
 }
 
+/// A link that lacks its participant id serves only to withdraw.
+pub async fn without_id() -> Ending {
+    loop {
+        ui::ask(|reply| {
+            let actions = vec![reply.button("", Text::WithdrawEarlier, ())];
+            ui::message(Text::TroubleTitle, Text::MissingId, actions)
+        })
+        .await;
+        if let Some(ending) = withdrawal::by_receipt(String::new()).await {
+            return ending;
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Return {
     Resume,

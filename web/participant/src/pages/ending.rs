@@ -97,7 +97,12 @@ fn sheet(farewell: Farewell, seconds: Signal<Option<u32>>, reply: Reply<Choice>)
         (is_counting, "", Text::Stay, Choice::Stay),
         (live_gaze, "", Text::TryLiveGaze, Choice::LiveGaze),
         (ticket.is_some(), "quiet", Text::Withdraw, Choice::Withdraw),
-        (outcome == Outcome::Full, "quiet", Text::WithdrawEarlier, Choice::Withdraw),
+        (
+            ticket.is_none() && matches!(outcome, Outcome::Full | Outcome::Incompatible),
+            "quiet",
+            Text::WithdrawEarlier,
+            Choice::Withdraw,
+        ),
     ];
     let actions = offers.into_iter().filter(|offer| offer.0);
     let actions = actions.map(|(_, look, label, choice)| reply.button(look, label, choice));
