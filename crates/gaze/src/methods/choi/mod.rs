@@ -18,6 +18,7 @@ use super::{Estimate, FEWEST_SAMPLES, Parameters, SettingRange, Settings, thin};
 use crate::attention::Grid;
 use crate::calibration::Reason;
 use crate::geometry::StimulusPoint;
+use crate::measures::median;
 use crate::viewing::Viewing;
 
 /// Twenty minutes at 30 Hz.
@@ -113,7 +114,10 @@ pub(super) fn fit(
             map: if rank < CLUSTERS_WITH_MAPS { thumbnail(&map) } else { Vec::new() },
         }
     };
-    let fitted = ClusterModel::fit(groups.iter().enumerate().map(cluster).collect());
+    let steps =
+        samples.windows(2).map(|pair| features::distance_squared(&pair[0], &pair[1]).into());
+    let cell_variance = median(steps).unwrap_or(0.0) / (2 * CELLS) as f64;
+    let fitted = ClusterModel::fit(groups.iter().enumerate().map(cluster).collect(), cell_variance);
     let (model, unexplained) = fitted.ok_or(Reason::UnrelatedToStimulus)?;
     Ok(Estimate {
         parameters: Parameters::GaussianProcess(model),

@@ -45,11 +45,15 @@ pub struct Cluster {
 /// over the signal's.
 const LENGTH_RANGE: [f64; 2] = [0.3, 10.0];
 const NOISE_RANGE: [f64; 2] = [1e-4, 10.0];
+/// At 1 the floor on the noise would be right for a linear map, but would flatten all curvature.
+const INPUT_NOISE_WEIGHT: f64 = 0.3;
 
 /// The marginal likelihood of the log length and log noise, with the signal's variance at its best.
 struct Evidence {
     distances: DMatrix<f64>,
     typical_distance: f64,
+    /// What the samples' own noise adds to the kernel's diagonal, times the length squared.
+    input_noise: f64,
     points: DMatrix<f64>,
 }
 
@@ -74,7 +78,11 @@ fn factor(distances: &DMatrix<f64>, length: f64, noise: f64) -> Option<Cholesky<
 impl Evidence {
     fn length_and_noise(&self, logs: &[f64]) -> (f64, f64) {
         let length = logs[0].exp().clamp(LENGTH_RANGE[0], LENGTH_RANGE[1]);
-        (length * self.typical_distance, logs[1].exp().clamp(NOISE_RANGE[0], NOISE_RANGE[1]))
+        let length = length * self.typical_distance;
+        // Clusters' means are far less noisy than the samples to which the process is applied.
+        // This much noise keeps it from leaning on differences that one sample's noise would drown.
+        let floor = self.input_noise / (length * length);
+        (length, floor + logs[1].exp().clamp(NOISE_RANGE[0], NOISE_RANGE[1]))
     }
 
     /// The kernel's factor, the clusters' weights and the signal's variance.
@@ -102,11 +110,12 @@ impl CostFunction for &Evidence {
 impl ClusterModel {
     /// Fills in the clusters' weights. Also gives the share of their points' variance that is
     /// left when each is predicted from the others.
-    pub(super) fn fit(mut clusters: Vec<Cluster>) -> Option<(Self, f64)> {
+    pub(super) fn fit(mut clusters: Vec<Cluster>, cell_variance: f64) -> Option<(Self, f64)> {
         let coordinate = |i: usize, axis: usize| [clusters[i].point.x, clusters[i].point.y][axis];
         let points = DMatrix::from_fn(clusters.len(), 2, coordinate);
         let (mean, distances) = (points.row_mean(), distances(&clusters));
         let evidence = Evidence {
+            input_noise: INPUT_NOISE_WEIGHT * cell_variance * clusters.len() as f64,
             typical_distance: distances.mean().sqrt(),
             points: points.map_with_location(|_, axis, value| value - mean[axis]),
             distances,

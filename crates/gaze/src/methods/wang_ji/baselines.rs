@@ -25,14 +25,18 @@ pub(in crate::methods) fn centre_prior(
     settings: &WangJiSettings,
 ) -> Result<Estimate, Reason> {
     let watched = Watched::new(viewing, settings)?;
-    Ok(watched.estimate(Kappa::from_rad(centred(&watched)?), None))
+    let kappa = centred(&watched.observations, &viewing.screen, watched.bounds)?;
+    Ok(watched.estimate(Kappa::from_rad(kappa), None))
 }
 
-fn centred(watched: &Watched) -> Result<Vector2<f64>, Reason> {
-    let screen = watched.viewing.screen;
+pub(super) fn centred(
+    observations: &[Observation],
+    screen: &Screen,
+    region: KappaRegion,
+) -> Result<Vector2<f64>, Reason> {
     let centre = Vector2::new(screen.width_mm, screen.height_mm) / 2.0;
-    let pairs: Vec<_> = watched.observations.iter().map(|seen| (seen, centre)).collect();
-    nearest(&pairs, watched.bounds).ok_or(Reason::Unstable)
+    let pairs: Vec<_> = observations.iter().map(|seen| (seen, centre)).collect();
+    nearest(&pairs, region).ok_or(Reason::Unstable)
 }
 
 /// The kappa under which the saliency maps make the gaze likeliest, by ever finer grids.
@@ -57,7 +61,7 @@ pub(in crate::methods) fn saliency_prior(
         });
         (each.sum::<f32>(), kappa)
     };
-    let mut kappa = centred(&watched)?;
+    let mut kappa = centred(&watched.observations, &screen, watched.bounds)?;
     for (reach, step_deg) in [(4, 2.0_f64), (2, 0.7), (2, 0.25), (2, 0.08)] {
         let around =
             (-reach..=reach).flat_map(|x| (-reach..=reach).map(move |y| Vector2::new(x, y)));

@@ -16,6 +16,8 @@ pub(super) struct HardEm<'a> {
     pub settings: &'a WangJiSettings,
     pub bounds: KappaRegion,
     pub feasible_region: KappaRegion,
+    /// A kappa to take without any iteration.
+    pub chosen_rad: Option<Vector2<f64>>,
 }
 
 type Regard = (Vector2<f64>, Matrix2<f64>);
@@ -27,8 +29,8 @@ impl HardEm<'_> {
         let mut kappa = average_kappa.rad();
         let initial = regress(&self.regards(kappa));
         let (mut iterations, mut converged, mut path) = (0, false, vec![average_kappa]);
-        if variant == Variant::RegionMiddle {
-            (kappa, converged) = (self.feasible_region.middle(), true);
+        if let Some(chosen) = self.chosen_rad {
+            (kappa, converged) = (chosen, true);
         }
         let (regression, objective) = loop {
             let regards = self.regards(kappa);

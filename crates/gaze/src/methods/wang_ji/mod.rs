@@ -12,13 +12,15 @@ mod watched;
 
 pub(super) use baselines::{centre_prior, explicit, saliency_prior};
 pub use model::{EyeModel, Kappa, KappaRegion, KappaSearch, Regression};
+use nalgebra::Vector2;
 pub use settings::{Variant, WangJiSettings};
 
 use self::hard_em::HardEm;
+use self::region::Feasible;
 use self::watched::Watched;
 use super::{Estimate, thin};
 use crate::calibration::Reason;
-use crate::viewing::Viewing;
+use crate::viewing::{Content, Viewing};
 
 /// The soft constraints are means, which more samples than this no longer change.
 const MOST_SAMPLES: usize = 3000;
@@ -26,16 +28,47 @@ const MOST_SAMPLES: usize = 3000;
 pub(super) fn fit(viewing: &Viewing, settings: &WangJiSettings) -> Result<Estimate, Reason> {
     let (watched, screen) = (Watched::new(viewing, settings)?, &viewing.screen);
     let bounds = watched.bounds;
-    let (feasible_region, kept) = if settings.boundary_constraint {
-        region::feasible(&watched)
+    let feasible = if settings.boundary_constraint {
+        region::feasible(&watched).ok_or(Reason::UnrelatedToStimulus)?
     } else {
-        (bounds, watched.observations.clone())
+        Feasible {
+            region: bounds,
+            kept: watched.observations.clone(),
+            balanced_rad: bounds.middle(),
+        }
     };
-    if kept.is_empty() {
-        return Err(Reason::UnrelatedToStimulus);
-    }
-    let observations = &thin(&kept, MOST_SAMPLES).copied().collect::<Vec<_>>();
-    let hard_em = HardEm { observations, screen, settings, bounds, feasible_region };
+    let observations = &thin(&feasible.kept, MOST_SAMPLES).copied().collect::<Vec<_>>();
+    let chosen_rad = match settings.variant {
+        Variant::Refitted | Variant::Frozen => None,
+        // Gaze on web pages crowds to the top left, so there the centre says nothing.
+        Variant::RegionMiddle if mostly_pages(viewing) => Some(feasible.balanced_rad),
+        Variant::RegionMiddle if settings.centre_weight == 0.0 => Some(feasible.region.middle()),
+        Variant::RegionMiddle => {
+            let centred = baselines::centred(observations, screen, KappaRegion::within(60.0))?;
+            Some(weighted_middle(feasible.region, centred, settings.centre_tolerance_deg))
+        }
+    };
+    let feasible_region = feasible.region;
+    let hard_em = HardEm { observations, screen, settings, bounds, feasible_region, chosen_rad };
     let (kappa, search) = hard_em.run().ok_or(Reason::Unstable)?;
     Ok(watched.estimate(kappa, Some(search)))
+}
+
+fn mostly_pages(viewing: &Viewing) -> bool {
+    let lead_ms = viewing.showings.iter().map(|showing| {
+        let content = viewing.stimuli.get(showing.stimulus).map(|stimulus| &stimulus.content);
+        let is_page = matches!(content, Some(Content::Layout(boxes)) if !boxes.is_empty());
+        (showing.end_ms - showing.start_ms) * if is_page { 1.0 } else { -1.0 }
+    });
+    lead_ms.sum::<f64>() > 0.0
+}
+
+/// The region's middle and the kappa that centres the gaze, each weighted by its precision.
+fn weighted_middle(region: KappaRegion, centred: Vector2<f64>, tolerance_deg: f64) -> Vector2<f64> {
+    let [low, high] = region.rad();
+    let pull = (high - low).map(|width| {
+        let variance = width * width / 12.0;
+        variance / (variance + tolerance_deg.to_radians().powi(2))
+    });
+    region.clamp(region.middle() + (centred - region.middle()).component_mul(&pull))
 }

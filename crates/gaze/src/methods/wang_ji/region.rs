@@ -1,8 +1,7 @@
 //! The display boundary constraint: the kappas that keep the gaze on the screen.
 //!
 //! The paper intersects every sample's region, which noise or one glance away leaves empty. Here
-//! glances away are set aside, and each axis gets the interval that keeps the most samples on the
-//! screen.
+//! glances away are first set aside, about the kappa that keeps the most samples on the screen.
 
 use nalgebra::Vector2;
 
@@ -16,51 +15,82 @@ use crate::geometry::Screen;
 const DOUBT_PER_LOST_SAMPLE: f64 = 0.5;
 /// Gaze further off the screen than this is a glance away.
 const GLANCE_MM: f64 = 15.0;
+/// Each edge is the mean over this share of the samples, the outermost, since one alone is noisy.
+const EDGE_SHARE: f64 = 0.002;
+/// And over this many more for each glance found, which stand for those that were not.
+const EDGE_SAMPLES_PER_GLANCE: f64 = 0.2;
 
-/// The feasible region, and the observations that are no glances away.
-pub(super) fn feasible(watched: &Watched) -> (KappaRegion, Vec<Observation>) {
-    let (screen, allowed) = (&watched.viewing.screen, watched.bounds);
-    let roughly = region(&watched.observations, screen, allowed, DOUBT_PER_LOST_SAMPLE);
-    let kept = watched.on_screen(roughly.middle(), GLANCE_MM);
-    (region(&kept, screen, allowed, 0.0), kept)
+pub(super) struct Feasible {
+    pub region: KappaRegion,
+    /// The observations that are no glances away.
+    pub kept: Vec<Observation>,
+    /// The kappa that leaves each edge of the screen a margin in proportion to the gaze's reach
+    /// towards it: gaze that crowds to one side comes closer to that edge.
+    pub balanced_rad: Vector2<f64>,
 }
 
-fn region(
-    observations: &[Observation],
-    screen: &Screen,
-    allowed: KappaRegion,
-    doubt: f64,
-) -> KappaRegion {
-    let [low, high] = allowed.rad();
-    let across = observations.iter().map(|seen| [0.0, screen.width_mm].map(|x| seen.yaw_to(x)));
-    let yaw = most_kept(across, [low.x, high.x], doubt);
-    let middle = yaw[0].midpoint(yaw[1]);
-    let upward = |seen: &Observation| [screen.height_mm, 0.0].map(|y| seen.pitch_to(y, middle));
-    let pitch = most_kept(observations.iter().map(upward), [low.y, high.y], doubt);
-    KappaRegion::from_rad(Vector2::new(yaw[0], pitch[0]), Vector2::new(yaw[1], pitch[1]))
+/// For each observation, the values of one of kappa's angles that keep it on the screen.
+fn intervals(observations: &[Observation], screen: &Screen, yaw_rad: Option<f64>) -> Vec<[f64; 2]> {
+    let interval = |seen: &Observation| match yaw_rad {
+        None => [0.0, screen.width_mm].map(|x| seen.yaw_to(x)),
+        Some(yaw_rad) => [screen.height_mm, 0.0].map(|y| seen.pitch_to(y, yaw_rad)),
+    };
+    observations.iter().map(interval).collect()
 }
 
-/// The part of `allowed` that lies in about the most of the intervals.
-fn most_kept(intervals: impl Iterator<Item = [f64; 2]>, allowed: [f64; 2], doubt: f64) -> [f64; 2] {
-    let (mut edges, mut total) = (Vec::new(), 0);
-    for [from, to] in intervals {
-        total += 1;
-        if from <= allowed[1] && to >= allowed[0] {
-            edges.extend([(from.max(allowed[0]), 1), (to.min(allowed[1]), -1)]);
-        }
-    }
+/// `None` if no allowed kappa puts any gaze on the screen.
+pub(super) fn feasible(watched: &Watched) -> Option<Feasible> {
+    let (screen, all, [low, high]) =
+        (&watched.viewing.screen, &watched.observations, watched.bounds.rad());
+    let yaw = most_kept(&intervals(all, screen, None), [low.x, high.x]);
+    let pitch = most_kept(&intervals(all, screen, Some(yaw)), [low.y, high.y]);
+    let kept = watched.on_screen(Vector2::new(yaw, pitch), GLANCE_MM);
+
+    let glances = (all.len() - kept.len()) as f64;
+    let outermost = EDGE_SHARE * all.len() as f64 + EDGE_SAMPLES_PER_GLANCE * glances;
+    let across = overlap(&intervals(&kept, screen, None), outermost as usize, [low.x, high.x])?;
+    let upward =
+        overlap(&intervals(&kept, screen, Some(yaw)), outermost as usize, [low.y, high.y])?;
+    let [low, balanced_rad, high] = [0, 1, 2].map(|i| Vector2::new(across[i], upward[i]));
+    Some(Feasible { region: KappaRegion::from_rad(low, high), kept, balanced_rad })
+}
+
+/// The middle of the part of `allowed` that lies in about the most of the intervals.
+fn most_kept(intervals: &[[f64; 2]], [low, high]: [f64; 2]) -> f64 {
+    let possible = intervals.iter().filter(|[from, to]| *from <= high && *to >= low);
+    let mut edges: Vec<_> =
+        possible.flat_map(|[from, to]| [(from.max(low), 1), (to.min(high), -1)]).collect();
     edges.sort_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)));
     let mut kept = 0;
     let stretches: Vec<_> = (edges.windows(2))
         .map(|pair| {
             kept += pair[0].1;
-            (kept, pair[0].0, pair[1].0)
+            (f64::from(kept), pair[0].0, pair[1].0)
         })
         .collect();
-    let most = stretches.iter().map(|stretch| stretch.0).max().unwrap_or(0);
-    let enough = f64::from(most) - doubt * f64::from(total - most);
-    let mut good = stretches.iter().filter(|stretch| f64::from(stretch.0) >= enough);
-    good.next().map_or(allowed, |first| [first.1, good.next_back().unwrap_or(first).2])
+    let most = stretches.iter().map(|stretch| stretch.0).fold(0.0, f64::max);
+    let enough = most - DOUBT_PER_LOST_SAMPLE * (intervals.len() as f64 - most);
+    let mut good = stretches.iter().filter(|stretch| stretch.0 >= enough);
+    let ends = good.next().map(|first| (first.1, good.next_back().unwrap_or(first).2));
+    let (from, to) = ends.unwrap_or((low, high));
+    from.midpoint(to)
+}
+
+/// The low end, the balanced point and the high end of what the intervals share. Where noise
+/// leaves them nothing in common, all three are the point that they miss the least.
+fn overlap(intervals: &[[f64; 2]], outermost: usize, [low, high]: [f64; 2]) -> Option<[f64; 3]> {
+    let outermost = outermost.clamp(1, intervals.len().div_ceil(4).max(1));
+    let edge_and_reach = |inwards: fn(&[f64; 2]) -> f64| {
+        let mut ends: Vec<f64> = intervals.iter().map(inwards).collect();
+        ends.sort_by(|a, b| b.total_cmp(a));
+        let edge = ends.get(..outermost)?.iter().sum::<f64>() / outermost as f64;
+        Some((edge, (edge - ends[ends.len() / 2]).max(1e-9)))
+    };
+    let (from, reach_below) = edge_and_reach(|interval| interval[0])?;
+    let (negated_to, reach_above) = edge_and_reach(|interval| -interval[1])?;
+    let middle = from.midpoint(-negated_to);
+    let [from, to] = [from.min(middle), middle.max(-negated_to)].map(|end| end.clamp(low, high));
+    Some([from, from + (to - from) * reach_below / (reach_below + reach_above), to])
 }
 
 #[cfg(test)]
@@ -76,14 +106,17 @@ mod tests {
         ) {
             let low = intervals.iter().map(|interval| interval.0).fold(-5.0, f64::max);
             let high = intervals.iter().map(|interval| interval.1).fold(5.0, f64::min);
-            let found = most_kept(intervals.into_iter().map(Into::into), [-5.0, 5.0], 0.5);
-            prop_assert_eq!(found, [low, high]);
+            let intervals: Vec<[f64; 2]> = intervals.into_iter().map(Into::into).collect();
+            let [from, balanced, to] = overlap(&intervals, 1, [-5.0, 5.0]).unwrap();
+            prop_assert_eq!([from, to], [low, high]);
+            prop_assert!((low - 1e-9..=high + 1e-9).contains(&balanced));
+            prop_assert_eq!(most_kept(&intervals, [-5.0, 5.0]), low.midpoint(high));
         }
     }
 
     #[test]
-    fn one_glance_away_does_not_empty_the_region() {
+    fn one_glance_away_is_outvoted() {
         let intervals = [[-1.0, 3.0], [0.0, 2.0], [-2.0, 1.0], [4.0, 7.0]];
-        assert_eq!(most_kept(intervals.into_iter(), [-8.0, 8.0], 0.0), [0.0, 1.0]);
+        assert_eq!(most_kept(&intervals, [-8.0, 8.0]), 0.5);
     }
 }

@@ -15,7 +15,7 @@ pub enum Variant {
     Refitted,
     /// Hard EM with A as first fitted, as Algorithm 1 has it.
     Frozen,
-    /// The middle of the feasible region, as in section 5.5.
+    /// The feasible region's mean, as in section 5.5, with no iterations.
     RegionMiddle,
 }
 
@@ -28,6 +28,9 @@ pub struct WangJiSettings {
     pub complementary_weight: f64,
     /// Lambda 2. At 0 the centre prior constraint is off.
     pub centre_weight: f64,
+    /// For `region_middle`, in place of epsilon 2: how far the mean gaze typically is from the
+    /// centre, along each axis.
+    pub centre_tolerance_deg: f64,
     /// Whether the gaze must stay on the screen.
     pub boundary_constraint: bool,
     /// Whether kappa must stay within `bounds`.
@@ -49,6 +52,7 @@ impl Default for WangJiSettings {
             variant: Variant::default(),
             complementary_weight: 0.4,
             centre_weight: 0.02,
+            centre_tolerance_deg: 1.5,
             boundary_constraint: true,
             angular_constraint: true,
             bounds: KappaRegion::within(8.0),
@@ -66,6 +70,7 @@ impl WangJiSettings {
         vec![
             ("complementary_weight", self.complementary_weight, 0.0, 1000.0),
             ("centre_weight", self.centre_weight, 0.0, 1000.0),
+            ("centre_tolerance_deg", self.centre_tolerance_deg, 0.01, 90.0),
             ("bounds.low.pitch_deg", low.pitch_deg, -30.0, 30.0),
             ("bounds.low.yaw_deg", low.yaw_deg, -30.0, 30.0),
             ("bounds.high.pitch_deg", high.pitch_deg, low.pitch_deg, 30.0),

@@ -1,0 +1,42 @@
+//! Real stimuli with real scanpaths, from a folder that the user supplies.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use tacit_gaze::viewing::Look;
+use tacit_media::{read_gaze_file, table};
+
+pub struct Clip {
+    pub file: PathBuf,
+    pub duration_ms: f64,
+    /// All viewers'.
+    pub looks: Vec<Look>,
+}
+
+impl Clip {
+    /// Reads `index.csv`, whose columns are `file`, `fixations` and `duration_ms`.
+    pub fn read_all(folder: &Path) -> anyhow::Result<Vec<Self>> {
+        let load = |name: &str| {
+            let path = folder.join(name);
+            table::load(&path).with_context(|| format!("reading {}", path.display()))
+        };
+        let columns = ["file", "fixations", "duration_ms"];
+        let rows = table::read(&load("index.csv")?, columns, |[file, looks, duration]| {
+            Ok(Some((folder.join(file.text), looks.text.to_owned(), duration.number()?)))
+        })?;
+        let clip = |(file, looks, duration_ms): (PathBuf, String, f64)| {
+            let looks = read_gaze_file(&load(&looks)?).context(looks)?;
+            Ok(Self { file, duration_ms, looks })
+        };
+        rows.into_iter().map(clip).collect()
+    }
+
+    /// One viewer's looks. Numbers past the last viewer start again at the first.
+    pub fn viewer(&self, number: u64) -> Vec<Look> {
+        let mut viewers: Vec<u32> = self.looks.iter().map(|look| look.viewer).collect();
+        viewers.sort_unstable();
+        viewers.dedup();
+        let chosen = viewers.get(number as usize % viewers.len().max(1));
+        self.looks.iter().filter(|look| Some(&look.viewer) == chosen).copied().collect()
+    }
+}
