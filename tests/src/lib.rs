@@ -2,6 +2,7 @@
 
 mod api;
 pub mod browser;
+pub mod faults;
 pub mod process;
 mod server;
 mod stream;

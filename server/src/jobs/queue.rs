@@ -13,7 +13,7 @@ use super::{Priority, Task};
 use crate::Result;
 use crate::db::sql;
 
-pub const LEASE: Duration = Duration::from_secs(20);
+pub const LEASE: Duration = Duration::from_secs(12);
 
 pub async fn enqueue_all(
     db: impl PgExecutor<'_>,

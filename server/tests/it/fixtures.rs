@@ -20,7 +20,6 @@ pub async fn open_study(design: Design) -> Result<(Api, Study)> {
     Ok((api, study))
 }
 
-#[allow(dead_code)]
 pub async fn adjust(
     api: &Api,
     study: &Study,

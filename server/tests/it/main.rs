@@ -1,6 +1,11 @@
 //! Tests of a real `tacit` on a real Postgres, one module to an area.
 
+mod access;
+mod accounts;
+mod calibrations;
 mod first_start;
 mod fixtures;
 mod ingest;
+mod operations;
+mod recruitment;
 mod stimuli;
