@@ -44,9 +44,6 @@ const INSERT: &str = "
     )
     select * from stored";
 
-/// What a row takes beside its body, so that tiny batches count towards a session's limit too.
-const ROW_BYTES: usize = 500;
-
 type BatchKey = (Uuid, i64, i64);
 
 fn key(batch: &Incoming) -> BatchKey {
@@ -65,7 +62,7 @@ pub async fn commit(db: &PgPool, group: &[&Incoming]) -> Result<Vec<Result<(), P
         .bind(column(&distinct, |batch| i64::from(batch.run)))
         .bind(column(&distinct, |batch| i64::from(batch.number)))
         .bind(column(&distinct, |batch| batch.samples))
-        .bind(column(&distinct, |batch| (batch.body.len() + ROW_BYTES) as i32))
+        .bind(column(&distinct, |batch| batch.bytes))
         .bind(column(&distinct, |batch| batch.reached))
         .bind(column(&distinct, |batch| batch.span_ms.map(|span| span.0)))
         .bind(column(&distinct, |batch| batch.span_ms.map(|span| span.1)))

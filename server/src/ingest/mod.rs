@@ -20,6 +20,9 @@ use crate::http::Routes;
 use crate::http::origin::text;
 use crate::{App, Error, Result};
 
+/// What a stored batch takes beside its body.
+const ROW_BYTES: usize = 500;
+
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(post_batch)).routes(routes!(stream::open_stream))
 }
@@ -30,6 +33,8 @@ pub struct Incoming {
     run: u32,
     number: u32,
     samples: i32,
+    /// What it counts towards the session's limit: its body, and what it takes once decoded.
+    bytes: i32,
     span_ms: Option<(f64, f64)>,
     /// The place among the session's steps, from 1, of the furthest that it starts.
     reached: i32,
@@ -46,6 +51,10 @@ impl Incoming {
             run: batch.run,
             number: batch.number,
             samples: batch.samples.len() as i32,
+            bytes: (ROW_BYTES
+                + body.len()
+                + size_of_val(&*batch.samples)
+                + size_of_val(&*batch.events)) as i32,
             span_ms: batch.span_ms(),
             reached: started(batch).filter_map(place).max().map_or(0, |index| index as i32 + 1),
             body,

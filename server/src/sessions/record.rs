@@ -37,8 +37,10 @@ impl Record {
         let mut tx = db.begin_with("begin isolation level repeatable read read only").await?;
         let runs = sql("select * from run_documents where session_id = $1 order by number");
         let runs = runs.bind(session).all(&mut *tx).await?;
-        let bodies = sql("select body from batches where session_id = $1 order by run, number");
-        let bodies: Vec<Vec<u8>> = bodies.bind(session).values(&mut *tx).await?;
+        let bodies = sqlx::query_as(
+            "select body, end_ms from batches where session_id = $1 order by run, number",
+        );
+        let bodies = bodies.bind(session).fetch_all(&mut *tx).await?;
         let kept = sqlx::query_as(
             "select id, kept_gaze from calibrations where session_id = $1 and kept_gaze is not null",
         );
@@ -47,15 +49,19 @@ impl Record {
         blocking(move || Self::decode(runs, bodies, kept)).await?
     }
 
-    fn decode(runs: Vec<Run>, bodies: Vec<Vec<u8>>, kept: HashMap<Uuid, Vec<u8>>) -> Result<Self> {
+    fn decode(
+        runs: Vec<Run>,
+        bodies: Vec<(Vec<u8>, Option<f64>)>,
+        kept: HashMap<Uuid, Vec<u8>>,
+    ) -> Result<Self> {
         let mut samples = Vec::new();
         let mut heard: Vec<(Vec<Event>, f64)> = vec![(Vec::new(), f64::MIN); runs.len()];
-        for body in bodies {
+        for (body, last_ms) in bodies {
             let batch = Batch::decode(&body).context("a stored batch is damaged")?;
             let index = batch.run.saturating_sub(1) as usize;
             let (run, (events, end_ms)) =
                 runs.get(index).zip(heard.get_mut(index)).context("a stored batch has no run")?;
-            if let Some((_, last_ms)) = batch.span_ms() {
+            if let Some(last_ms) = last_ms {
                 *end_ms = end_ms.max(last_ms + run.offset_ms);
             }
             let shifted = |event: Event| Event::new(event.time_ms + run.offset_ms, event.kind);

@@ -63,6 +63,9 @@ async fn store(app: &App, stimulus: Stimulus, looks: &[Look]) -> Result<Json<Sti
 
 impl StoredStimulus {
     pub async fn reference_gaze(&self, app: &App) -> Result<Vec<Look>> {
+        if self.stimulus.reference_viewers == 0 {
+            return Ok(Vec::new());
+        }
         let stored =
             sql("select reference_gaze from stimuli where id = $1 and reference_viewers > 0");
         let stored: Option<Vec<u8>> = stored.bind(self.stimulus.id).values(&app.db).await?.pop();

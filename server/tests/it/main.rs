@@ -8,4 +8,5 @@ mod fixtures;
 mod ingest;
 mod operations;
 mod recruitment;
+mod several_machines;
 mod stimuli;

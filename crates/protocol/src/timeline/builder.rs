@@ -1,5 +1,7 @@
 //! Replays events into a timeline.
 
+use std::collections::HashSet;
+
 use tacit_gaze::geometry::{Screen, ScreenPx, ScreenRect};
 use tacit_gaze::viewing::{Press, Target};
 
@@ -11,6 +13,10 @@ use crate::page::View;
 pub const SETTLING_MS: f64 = 500.0;
 /// A video that is this close to where it should be has run steadily.
 const STEADY_MS: f64 = 25.0;
+
+/// More views than hours of scrolling give. With `URL_LENGTH` it bounds a timeline's memory.
+const PAGES: usize = 200_000;
+const URL_LENGTH: usize = 1_000;
 
 pub struct TimelineBuilder {
     timeline: Timeline,
@@ -60,7 +66,11 @@ impl TimelineBuilder {
         self.end_step(false);
     }
 
-    pub fn finish(self) -> Timeline {
+    pub fn finish(mut self) -> Timeline {
+        let (answers, mut answered) = (&mut self.timeline.answers, HashSet::new());
+        answers.reverse();
+        answers.retain(|answer| answered.insert(answer.step.clone()));
+        answers.reverse();
         self.timeline
     }
 
@@ -82,7 +92,7 @@ impl TimelineBuilder {
             }
             EventKind::Page { url } => {
                 self.close();
-                (self.url, self.layout) = (url, None);
+                (self.url, self.layout) = (url.chars().take(URL_LENGTH).collect(), None);
             }
             EventKind::View(view) => {
                 let scale = view.scale * self.timeline.screen.width_px / self.screen.width_px;
@@ -97,7 +107,7 @@ impl TimelineBuilder {
             }
             EventKind::Answer { values } => {
                 let answer = Answer { step: self.step().to_owned(), time_ms: self.now_ms, values };
-                self.timeline.answers.retain(|earlier| earlier.step != answer.step);
+
                 self.timeline.answers.push(answer);
             }
             EventKind::Screen(screen) => self.set_screen(screen),
@@ -178,7 +188,7 @@ impl TimelineBuilder {
             Some(Open::Media(span)) if span.start_ms < end_ms => {
                 timeline.showings.push(MediaSpan { end_ms, ..span });
             }
-            Some(Open::Page(span)) if span.start_ms < end_ms => {
+            Some(Open::Page(span)) if span.start_ms < end_ms && timeline.pages.len() < PAGES => {
                 timeline.pages.push(PageSpan { end_ms, ..span });
             }
             Some(Open::Target { purpose, target, .. }) if target.start_ms < end_ms => {
