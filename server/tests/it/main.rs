@@ -7,6 +7,7 @@ mod first_start;
 mod fixtures;
 mod ingest;
 mod operations;
+mod participant;
 mod recruitment;
 mod several_machines;
 mod stimuli;

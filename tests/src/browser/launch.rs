@@ -37,16 +37,12 @@ impl Default for Options {
 /// Starts the driver, which is killed when its [`Child`] is dropped, and a browser that keeps
 /// its files in `scratch`.
 pub(super) async fn launch(options: &Options, scratch: &Path) -> Result<(Child, WebDriver)> {
-    let (driver, arguments, announcement, capabilities): (_, &[_], _, _) = match options.engine {
-        Engine::Chromium => {
-            ("chromedriver", &["--port=0"], "successfully on port ", chromium(options, scratch)?)
-        }
-        Engine::Firefox => {
-            ("geckodriver", &["--port=0"], "Listening on 127.0.0.1:", firefox(options)?)
-        }
+    let (driver, announcement, capabilities) = match options.engine {
+        Engine::Chromium => ("chromedriver", "successfully on port ", chromium(options, scratch)?),
+        Engine::Firefox => ("geckodriver", "Listening on 127.0.0.1:", firefox(options)?),
     };
     let mut process = Command::new(program(&[driver])?)
-        .args(arguments)
+        .arg("--port=0")
         .env("TMPDIR", scratch)
         .env("MOZ_HEADLESS_WIDTH", options.size.0.to_string())
         .env("MOZ_HEADLESS_HEIGHT", options.size.1.to_string())
@@ -64,7 +60,11 @@ pub(super) async fn launch(options: &Options, scratch: &Path) -> Result<(Child, 
     tokio::spawn(async move { while let Ok(Some(_)) = lines.next_line().await {} });
     let capabilities =
         Capabilities::from(serde_json::from_value::<serde_json::Map<_, _>>(capabilities)?);
-    Ok((process, WebDriver::new(format!("http://127.0.0.1:{port}"), capabilities).await?))
+    // A dropped driver quits while its runtime is blocked, where no pooled connection would work.
+    let client = reqwest::Client::builder().pool_max_idle_per_host(0).no_proxy().tls_certs_only([]);
+    let client = client.timeout(super::PATIENCE).build()?;
+    let driver = WebDriver::builder(format!("http://127.0.0.1:{port}"), capabilities);
+    Ok((process, driver.client(client).await?))
 }
 
 fn program(names: &[&str]) -> Result<PathBuf> {
@@ -88,6 +88,7 @@ fn chromium(options: &Options, scratch: &Path) -> Result<Value> {
             "--disable-component-update",
             "--disable-dev-shm-usage",
             "--disable-gpu",
+            "--disable-infobars",
             "--disable-quic",
             "--disable-sync",
             "--mute-audio",

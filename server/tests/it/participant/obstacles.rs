@@ -1,0 +1,153 @@
+//! People who cannot or will not take part are told what to do, and each gets their own code.
+
+use anyhow::Result;
+use serde_json::json;
+use tacit_protocol::study::{
+    Design, Exit, Outcome, Platform, Recruitment, Step, StudyChange, StudyState, Text,
+};
+use tacit_tests::Server;
+use tacit_tests::browser::Options;
+
+use super::{Lab, page, unmeasured};
+
+const PERSON: &str = "?PROLIFIC_PID=5f3a";
+
+/// Each outcome's code is its name.
+fn with_codes() -> Design {
+    let exit =
+        |outcome| (outcome, Exit { code: Some(format!("code-{outcome:?}")), redirect: None });
+    let exits = Outcome::ALL.map(exit).into();
+    let recruitment = Recruitment { exits, ..Recruitment::preset(Platform::Prolific) };
+    Design { recruitment, ..unmeasured(vec![Step::new("hello", page("Hello"))]) }
+}
+
+#[tokio::test]
+async fn those_who_never_start_leave_no_record() -> Result<()> {
+    let refusing = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream=deny"];
+    let options = Options { arguments: refusing.map(String::from).into(), ..Options::default() };
+    let mut lab = Lab::on(Server::shared()?, &options).await?;
+    lab.publish(with_codes()).await?;
+    let browser = &lab.browser;
+
+    browser.goto(format!("{}/s/no-such-study", lab.api.url)).await?;
+    browser.read(Text::NotFound).await?;
+    browser.goto(lab.link("")).await?;
+    browser.read(Text::MissingId).await?;
+
+    browser.goto(lab.link(PERSON)).await?;
+    browser.choose(Text::ConsentDecline).await?;
+    browser.wait_for_text("code-Declined").await?;
+
+    browser.goto(lab.link(PERSON)).await?;
+    browser.choose(Text::ConsentAgree).await?;
+    browser.read(Text::CameraRefused).await?;
+    browser.wait_for_text("allow the camera, and try again").await?;
+    browser.shoot("participant-camera-refused").await?;
+    browser.choose(Text::GiveUp).await?;
+    browser.wait_for_text("code-Incompatible").await?;
+
+    let closing = StudyChange { state: Some(StudyState::Closed), ..StudyChange::default() };
+    lab.api.change_study(&lab.study, closing).await?;
+    browser.goto(lab.link(PERSON)).await?;
+    browser.wait_for_text("code-Full").await?;
+    assert_eq!(lab.sessions().await?, []);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_failed_model_and_a_lost_camera_are_named() -> Result<()> {
+    let mut lab = Lab::new().await?;
+    lab.publish(with_codes()).await?;
+    let (browser, devtools) = (&lab.browser, lab.browser.cdp());
+    devtools.send_raw("Network.enable", json!({})).await?;
+
+    devtools.send_raw("Network.setBlockedURLs", json!({ "urls": ["*/networks.bin"] })).await?;
+    lab.visit(PERSON).await?;
+    browser.choose(Text::ConsentAgree).await?;
+    browser.read(Text::TrackerFailed).await?;
+    browser.expect_camera_off().await?;
+    assert_eq!(lab.sessions().await?, []);
+
+    devtools.send_raw("Network.setBlockedURLs", json!({ "urls": [] })).await?;
+    browser.choose(Text::TryAgain).await?;
+    browser.pass_camera_check().await?;
+    browser.wait_for_text("Hello").await?;
+    browser.evaluate::<()>("drawnFace.tracks.at(-1).stop()").await?;
+    browser.read(Text::CameraLost).await?;
+    browser.choose(Text::GiveUp).await?;
+    browser.wait_for_text("code-Incompatible").await?;
+    assert_eq!(lab.sessions().await?[0].outcome, Some(Outcome::Incompatible));
+    Ok(())
+}
+
+#[tokio::test]
+async fn data_is_deleted_on_the_spot_or_later_by_receipt() -> Result<()> {
+    let mut lab = Lab::new().await?;
+    lab.publish(with_codes()).await?;
+    let browser = &lab.browser;
+    let stop = async |person, how| {
+        lab.visit(person).await?;
+        browser.begin_study().await?;
+        browser.choose(Text::Pause).await?;
+        browser.choose(Text::Stop).await?;
+        browser.choose(how).await
+    };
+
+    stop(PERSON, Text::StopAndDelete).await?;
+    browser.wait_for_text("code-Withdrawn").await?;
+    browser.expect_camera_off().await?;
+    assert_eq!(lab.sessions().await?, []);
+
+    stop("?PROLIFIC_PID=second", Text::StopAndKeep).await?;
+    browser.wait_for_text("code-LeftEarly").await?;
+    browser.expect_camera_off().await?;
+    let receipt = browser.wait_for(".receipt:not(.exit) code").await?.text().await?;
+    assert_eq!(lab.sessions().await?[0].outcome, Some(Outcome::LeftEarly));
+
+    // As from another computer: the id alone opens nothing, and the receipt does.
+    browser.evaluate::<()>("localStorage.clear()").await?;
+    lab.visit("?PROLIFIC_PID=second").await?;
+    browser.choose(Text::ConsentAgree).await?;
+    browser.choose(Text::Continue).await?;
+    browser.read(Text::AlreadyJoined).await?;
+    browser.expect_camera_off().await?;
+    browser.goto(lab.link("")).await?;
+    browser.choose(Text::WithdrawEarlier).await?;
+    for (code, answer) in [("mistyped", Text::UnknownReceipt), (&receipt, Text::WithdrawnTitle)] {
+        browser.fill("input", code).await?;
+        browser.choose(Text::DeleteForGood).await?;
+        browser.read(answer).await?;
+    }
+    assert_eq!(lab.sessions().await?, []);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_preview_speaks_the_studys_language_and_reaches_no_other_origin() -> Result<()> {
+    let mut lab = Lab::new().await?;
+    let mut design = with_codes();
+    let title = "<b>قبل أن تبدأ</b>";
+    (design.presentation.language, design.presentation.right_to_left) = ("ar".into(), true);
+    design.presentation.texts.insert(Text::ConsentTitle.key().into(), title.into());
+    lab.publish(design).await?;
+    let (browser, origin) = (&lab.browser, &lab.api.url);
+
+    browser.visit_with_face(&format!("{origin}{}", lab.study.preview_link), lab.screen).await?;
+    browser.wait_for_text(title).await?;
+    let direction = "[document.documentElement.lang, document.dir]";
+    assert_eq!(browser.evaluate::<[String; 2]>(direction).await?, ["ar", "rtl"]);
+    browser.begin_study().await?;
+    browser.wait_for_text("Hello").await?;
+    browser.choose(Text::Continue).await?;
+    browser.wait_for_text("code-Completed").await?;
+    assert_eq!(lab.sessions().await?, []);
+    assert_eq!(browser.errors().await?, [""; 0]);
+
+    // To a browser, this same server under another name is another origin.
+    let elsewhere = origin.replace("127.0.0.1", "localhost");
+    let reach =
+        format!("fetch('{elsewhere}/healthz', {{mode: 'no-cors'}}).then(() => true, () => false)");
+    assert!(!browser.evaluate::<bool>(&reach).await?);
+    assert!(browser.errors().await?.concat().contains("Content Security Policy"));
+    Ok(())
+}
