@@ -49,12 +49,12 @@ pub enum State {
 pub enum Reason {
     #[error("There are too few samples of open eyes watching a stimulus.")]
     TooLittleViewing,
-    #[error("The gaze covered too little of the screen to find its scale.")]
+    #[error("The gaze, or what was shown, varied too little to find and check a calibration.")]
     TooUniformViewing,
     #[error("The eyes never moved; the camera may show a photograph or a frozen image.")]
     FrozenEye,
     #[error(
-        "The eyes did not follow what was shown; the person may have looked elsewhere, or the stimuli are not those that were watched."
+        "The eyes cannot be shown to follow the stimuli: the person looked elsewhere or hardly moved them, the stimuli are too short or plain without the warm-up, or they are not those that were watched."
     )]
     UnrelatedToStimulus,
     #[error("The screen's size is not that of a real display.")]

@@ -22,8 +22,8 @@ pub struct Viewing {
     /// In order of time.
     pub samples: Vec<Sample>,
     pub stimuli: Vec<Stimulus>,
-    /// In order of time and not overlapping. Samples outside them enter no implicit fit, so
-    /// leaving a showing out keeps its stimulus out of the fit.
+    /// In order of their start. Samples outside them enter no implicit fit, so leaving a showing
+    /// out keeps its stimulus out of the fit. They overlap only for stimuli shown side by side.
     pub showings: Vec<Showing>,
     /// In order of time.
     pub presses: Vec<Press>,
@@ -122,9 +122,16 @@ impl Viewing {
         }
     }
 
-    pub fn showing_at(&self, time_ms: f64) -> Option<&Showing> {
+    /// What was on screen at this time, the latest to appear first.
+    pub fn showings_at(&self, time_ms: f64) -> impl Iterator<Item = &Showing> {
+        const MOST_SIDE_BY_SIDE: usize = 16;
         let next = self.showings.partition_point(|showing| showing.start_ms <= time_ms);
-        self.showings[..next].last().filter(|showing| time_ms < showing.end_ms)
+        let recent = self.showings[..next].iter().rev().take(MOST_SIDE_BY_SIDE);
+        recent.filter(move |showing| time_ms < showing.end_ms)
+    }
+
+    pub fn showing_at(&self, time_ms: f64) -> Option<&Showing> {
+        self.showings_at(time_ms).next()
     }
 
     /// The samples that an implicit method may fit: finite, and taken while a stimulus showed.

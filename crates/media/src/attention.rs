@@ -3,18 +3,19 @@
 use std::path::Path;
 
 use image::{RgbImage, imageops};
-use rayon::prelude::*;
 use tacit_gaze::attention::gbvs::Pyramid;
 use tacit_gaze::attention::{ContentFrame, ContentMaps, Face};
 use tacit_gaze::geometry::StimulusPoint;
 use tacit_vision::{Frame, Networks};
 
-use crate::{Decoding, Ffmpeg, MediaError, MediaKind, VideoFrame, read_picture};
+use crate::{Decoding, Ffmpeg, MediaError, MediaKind, VideoFrame, read_picture, side_by_side};
 
 const VIDEO: Decoding = Decoding { pixels: 640 * 360, preview_interval_ms: Some(100.0) };
 const PICTURE_PIXELS: u32 = 1024 * 1024;
 /// Faces move slowly and are costly to find, so one search serves this many frames.
 const FRAMES_PER_SEARCH: usize = 4;
+/// A false face misleads more than a missed one.
+const SURE_FACE: f32 = 0.7;
 const BATCH: usize = 8 * FRAMES_PER_SEARCH;
 
 /// `progress` is called with the fraction done.
@@ -57,17 +58,21 @@ fn analyse(
     let pyramid = |VideoFrame { image, .. }: &VideoFrame| {
         Pyramid::new(image.width() as usize, image.height() as usize, image)
     };
-    let mut pyramids: Vec<_> = batch.par_iter().map(pyramid).collect();
-    let search = |group: &[VideoFrame]| faces(&group[group.len() / 2].image, networks);
-    let faces: Vec<_> = batch.par_chunks(FRAMES_PER_SEARCH).map(search).collect();
-    let frames = pyramids.par_iter().enumerate().map(|(index, now)| {
+    let mut pyramids = side_by_side(batch, pyramid);
+    let search = |group: &&[VideoFrame]| faces(&group[group.len() / 2].image, networks);
+    let faces = side_by_side(&Vec::from_iter(batch.chunks(FRAMES_PER_SEARCH)), search);
+    let frames = side_by_side(&Vec::from_iter(pyramids.iter().enumerate()), |&(index, now)| {
         let mut saliency = now.still_saliency();
-        if let Some(before) = pyramids[..index].last().or(earlier.as_ref()) {
+        let before = pyramids[..index].last().or(earlier.as_ref());
+        let cut = before.is_some_and(|before| now.is_cut_from(before));
+        if let Some(before) = before.filter(|_| !cut) {
             saliency.add(&now.moving_saliency(before), 1.0);
         }
-        ContentFrame::new(batch[index].time_ms, &saliency, faces[index / FRAMES_PER_SEARCH].clone())
+        let faces = faces[index / FRAMES_PER_SEARCH].clone();
+        let mut frame = ContentFrame::new(batch[index].time_ms, &saliency, faces);
+        frame.cut = cut;
+        frame
     });
-    let frames = frames.collect();
     *earlier = pyramids.pop();
     frames
 }
@@ -82,5 +87,5 @@ fn faces(image: &RgbImage, networks: &Networks) -> Vec<Face> {
         ),
         width: f64::from(face.width) / width,
     };
-    found.into_iter().map(face).collect()
+    found.into_iter().filter(|face| face.score >= SURE_FACE).map(face).collect()
 }

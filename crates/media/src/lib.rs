@@ -13,6 +13,7 @@ mod playable;
 mod probe;
 pub mod programs;
 pub mod table;
+mod threads;
 
 pub use attention::attention_maps;
 pub use error::MediaError;
@@ -21,3 +22,4 @@ pub use frames::{Decoding, VideoFrame};
 pub use gaze_file::read_gaze_file;
 pub use picture::read_picture;
 pub use probe::{MediaInfo, MediaKind};
+pub use threads::side_by_side;

@@ -1,14 +1,12 @@
 //! Runs the tracker over a recording's frames.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use image::RgbImage;
-use rayon::prelude::*;
 use tacit_gaze::Sample;
 use tacit_gaze::sample::{Gap, Reading};
-use tacit_media::{Decoding, Ffmpeg, MediaInfo, MediaKind, read_picture, table};
+use tacit_media::{Decoding, Ffmpeg, MediaInfo, MediaKind, read_picture, side_by_side, table};
 use tacit_vision::{Frame, Networks, Tracker};
 
 use crate::error::TrackError;
@@ -91,8 +89,7 @@ pub(crate) fn track(
         }
         Source::Frames(frames) => {
             for (index, batch) in frames.chunks(READ_AHEAD).enumerate() {
-                let images: Vec<_> =
-                    batch.par_iter().map(|(_, file)| read_picture(file).ok()).collect();
+                let images = side_by_side(batch, |(_, file)| read_picture(file).ok());
                 batch.iter().zip(images).for_each(|(&(time_ms, _), image)| follow(time_ms, image));
                 progress((index * READ_AHEAD + batch.len()) as f64 / frames.len() as f64);
             }
@@ -112,17 +109,19 @@ pub fn track_stills(
     networks: &Networks,
     progress: &(impl Fn(f64) + Sync),
 ) -> Vec<Reading> {
-    let mut readings: HashMap<_, _> =
-        files.iter().map(|file| (*file, Reading::Gap(Gap::Unreadable))).collect();
-    let (done, total) = (AtomicUsize::new(1), readings.len());
-    readings.par_iter_mut().for_each_init(
-        || Tracker::new(networks),
-        |tracker, (file, reading)| {
-            *reading = read(tracker, read_picture(file).ok(), None);
-            progress(done.fetch_add(1, Ordering::Relaxed) as f64 / total as f64);
-        },
-    );
-    files.iter().map(|file| readings[file].clone()).collect()
+    let mut distinct = files.to_vec();
+    distinct.sort_unstable();
+    distinct.dedup();
+    let done = AtomicUsize::new(1);
+    let readings = side_by_side(&distinct, |file| {
+        let reading = read(&mut Tracker::new(networks), read_picture(file).ok(), None);
+        progress(done.fetch_add(1, Ordering::Relaxed) as f64 / distinct.len() as f64);
+        reading
+    });
+    files
+        .iter()
+        .map(|file| readings[distinct.partition_point(|other| other < file)].clone())
+        .collect()
 }
 
 /// Tracks a frame at a time, or a still at none.

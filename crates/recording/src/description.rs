@@ -285,7 +285,7 @@ impl Recording {
     /// explicit method fits on every other validation target.
     pub fn targets_for(&self, method: Method) -> (Vec<Target>, Vec<Target>) {
         let every_other = |first| self.validation.iter().skip(first).step_by(2).copied().collect();
-        match method.name() == "explicit" && self.calibration.is_empty() {
+        match method == Method::Explicit && self.calibration.is_empty() {
             true => (every_other(0), every_other(1)),
             false => (self.calibration.clone(), self.validation.clone()),
         }

@@ -11,10 +11,9 @@ use std::path::{Path, PathBuf};
 
 pub use camera::track_stills;
 pub use error::{Problem, TrackError};
-use rayon::prelude::*;
-pub use report::{Outcome, Score};
+pub use report::Outcome;
 use tacit_gaze::{Method, Viewing};
-use tacit_media::Ffmpeg;
+use tacit_media::{Ffmpeg, side_by_side};
 use tacit_vision::Networks;
 
 use crate::cohort::Member;
@@ -56,13 +55,14 @@ pub fn track(
         };
         Ok(Member { viewing, keys })
     };
-    let mut members = recordings.par_iter().map(member).collect::<Result<Vec<_>, TrackError>>()?;
+    let mut members =
+        side_by_side(&recordings, member).into_iter().collect::<Result<Vec<_>, TrackError>>()?;
     let calibrations = cohort::calibrate_together(method, &mut members);
 
     let results = recordings.iter().zip(members).zip(calibrations);
     results
         .map(|((recording, member), calibration)| {
-            report::write(out, recording, &member.viewing.samples, calibration)
+            report::write(out, recording, &member.viewing, calibration)
         })
         .collect()
 }

@@ -4,9 +4,8 @@ use std::fmt::{self, Write};
 use std::fs;
 use std::path::Path;
 
-use serde::Serialize;
-use tacit_gaze::viewing::Target;
-use tacit_gaze::{Calibration, Sample};
+use tacit_gaze::measures::{Validation, gaze_samples};
+use tacit_gaze::{Calibration, Sample, Viewing};
 
 use crate::TrackError;
 use crate::description::Recording;
@@ -18,52 +17,18 @@ pub struct Outcome {
     pub frames: usize,
     pub frames_with_eyes: usize,
     pub calibration: Calibration,
-    pub score: Option<Score>,
+    /// `None` without validation targets; `Some(None)` if none of them has gaze.
+    pub validation: Option<Option<Validation>>,
     pub unknown_keys: Vec<String>,
-}
-
-/// A calibration measured on targets that it never fitted.
-#[derive(Debug, Serialize)]
-pub struct Score {
-    pub targets: usize,
-    pub samples: usize,
-    /// The mean error per sample. `None` when no sample during a target has gaze.
-    pub mean_error_deg: Option<f64>,
-    /// Whether the screen's size was a guess, which makes the degrees an estimate.
-    pub size_estimated: bool,
-}
-
-impl Score {
-    pub fn measure(calibration: &Calibration, samples: &[Sample], targets: &[Target]) -> Self {
-        let screen = &calibration.screen;
-        let errors: Vec<f64> = (targets.iter())
-            .flat_map(|target| {
-                let index = |time_ms| samples.partition_point(|sample| sample.time_ms < time_ms);
-                samples[index(target.start_ms)..index(target.end_ms)].iter().filter_map(|sample| {
-                    let head = sample
-                        .webcam()
-                        .map(|features| screen.screen_from_camera(features.head.position));
-                    let eye = head.unwrap_or(screen.typical_eye());
-                    Some(screen.angle_deg(eye, calibration.gaze(sample).point()?, target.point))
-                })
-            })
-            .collect();
-        Self {
-            targets: targets.len(),
-            samples: errors.len(),
-            mean_error_deg: (!errors.is_empty())
-                .then(|| errors.iter().sum::<f64>() / errors.len() as f64),
-            size_estimated: screen.size_estimated,
-        }
-    }
 }
 
 pub(crate) fn write(
     out: &Path,
     recording: &Recording,
-    samples: &[Sample],
+    viewing: &Viewing,
     calibration: Calibration,
 ) -> Result<Outcome, TrackError> {
+    let samples = &viewing.samples;
     let folder = out.join(&recording.subject);
     fs::create_dir_all(&folder).map_err(TrackError::at(&folder))?;
     let save = |name: &str, text: String| {
@@ -85,17 +50,19 @@ pub(crate) fn write(
     )?;
 
     let targets = recording.targets_for(calibration.method).1;
-    let score = (!targets.is_empty()).then(|| Score::measure(&calibration, samples, &targets));
+    let measure =
+        || Validation::measure(&viewing.screen, &gaze_samples(viewing, &calibration), &targets);
+    let validation = (!targets.is_empty()).then(measure);
     save(
         "validation.json",
-        serde_json::to_string_pretty(&score).map_err(TrackError::at(&folder))?,
+        serde_json::to_string_pretty(&validation).map_err(TrackError::at(&folder))?,
     )?;
     Ok(Outcome {
         subject: recording.subject.clone(),
         frames: samples.len(),
         frames_with_eyes: samples.iter().filter_map(Sample::webcam).count(),
         calibration,
-        score,
+        validation,
         unknown_keys: recording.unknown_keys.clone(),
     })
 }
@@ -108,8 +75,8 @@ impl fmt::Display for Outcome {
         if let Some(expected) = calibration.expected_error {
             write!(line, ", expected error {:.1} deg", expected.mean_deg)?;
         }
-        match self.score.as_ref().map(|score| score.mean_error_deg) {
-            Some(Some(error_deg)) => write!(line, ", measured error {error_deg:.1} deg")?,
+        match &self.validation {
+            Some(Some(found)) => write!(line, ", measured error {:.1} deg", found.mean_error.deg)?,
             Some(None) => write!(line, ", no data on the validation targets")?,
             None => {}
         }

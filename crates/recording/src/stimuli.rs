@@ -4,11 +4,10 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 use tacit_gaze::attention::ContentMaps;
 use tacit_gaze::viewing::{Content, Stimulus};
-use tacit_media::{Ffmpeg, attention_maps};
+use tacit_media::{Ffmpeg, attention_maps, side_by_side};
 use tacit_vision::Networks;
 
 use crate::description::Recording;
@@ -38,14 +37,14 @@ impl<'a> Library<'a> {
                 keys.insert(file.as_path(), key);
             }
         }
-        let maps = distinct.par_iter().map(|file| {
+        let maps = side_by_side(&distinct, |file| {
             let name = &file.file_name().unwrap_or_default().to_string_lossy();
             let maps = attention_maps(ffmpeg, networks, file, |fraction| {
                 progress(Progress { name, fraction })
             });
             maps.map(Arc::new).map_err(TrackError::at(file))
         });
-        Ok(Self { keys, maps: maps.collect::<Result<_, _>>()? })
+        Ok(Self { keys, maps: maps.into_iter().collect::<Result<_, _>>()? })
     }
 
     /// A recording's stimuli, and for each a key that other recordings of it share.

@@ -16,6 +16,8 @@ pub struct ContentMaps {
 pub struct ContentFrame {
     pub time_ms: f64,
     pub faces: Vec<Face>,
+    /// Whether it is the first of a new shot.
+    pub cut: bool,
     width: usize,
     saliency: Vec<u8>,
 }
@@ -33,7 +35,7 @@ impl ContentFrame {
     pub fn new(time_ms: f64, saliency: &Grid, faces: Vec<Face>) -> Self {
         let peak = saliency.values().iter().fold(f32::MIN_POSITIVE, |peak, &value| peak.max(value));
         let bytes = saliency.values().iter().map(|value| (value / peak * 255.0).round() as u8);
-        Self { time_ms, faces, width: saliency.width(), saliency: bytes.collect() }
+        Self { time_ms, faces, cut: false, width: saliency.width(), saliency: bytes.collect() }
     }
 
     /// Graph-based visual saliency, from 0 to 1.
@@ -58,8 +60,30 @@ impl ContentMaps {
     }
 
     pub fn frame_at(&self, time_ms: f64) -> Option<&ContentFrame> {
-        let next = self.frames.partition_point(|frame| frame.time_ms <= time_ms);
-        self.frames.get(next.saturating_sub(1))
+        self.frames.get(self.index_at(time_ms))
+    }
+
+    pub(super) fn index_at(&self, time_ms: f64) -> usize {
+        self.frames.partition_point(|frame| frame.time_ms <= time_ms).saturating_sub(1)
+    }
+
+    /// A frame's saliency, averaged with its neighbours' in the same shot: the eye stays with
+    /// what stands out for a while, and ignores what flashes up.
+    pub(super) fn lasting_saliency(&self, index: usize) -> Grid {
+        const SIGMA_MS: f64 = 800.0;
+        let frame = &self.frames[index];
+        let near = |other: &ContentFrame| (other.time_ms - frame.time_ms).abs() < 2.5 * SIGMA_MS;
+        let before = self.frames[..=index].windows(2).rev().take_while(|pair| !pair[1].cut);
+        let before = before.map(|pair| &pair[0]).take_while(|other| near(other));
+        let after = self.frames[index + 1..].iter().take_while(|other| !other.cut && near(other));
+        let mut sum = frame.saliency();
+        for other in before.chain(after) {
+            let weight = (-0.5 * ((other.time_ms - frame.time_ms) / SIGMA_MS).powi(2)).exp() as f32;
+            for (sum, &byte) in sum.values_mut().iter_mut().zip(&other.saliency) {
+                *sum += weight / 255.0 * f32::from(byte);
+            }
+        }
+        sum
     }
 
     pub fn to_bytes(&self) -> postcard::Result<Vec<u8>> {

@@ -74,6 +74,17 @@ impl Pyramid {
         }))
     }
 
+    /// Whether this picture has so little in common with an earlier one that it is a new shot.
+    pub fn is_cut_from(&self, earlier: &Self) -> bool {
+        let [a, b] = [self, earlier].map(|pyramid| {
+            let coarse = pyramid.levels[2].intensity.resize(8, 6);
+            let mean = coarse.sum() / 48.0;
+            coarse.map(|value| value - mean)
+        });
+        let dot = |a: &Grid, b: &Grid| a.zip(b, |a, b| a * b).sum();
+        dot(&a, &b) < 0.7 * (dot(&a, &a) * dot(&b, &b)).sqrt()
+    }
+
     fn activate(&self, features: impl Iterator<Item = Grid>) -> Grid {
         let (width, height) = self.map_size;
         let graph = Graph::new(width, height);

@@ -1,17 +1,24 @@
 //! The attention map: where on the screen a person is likely to look at a given moment.
 
-use super::{BoxKind, ContentFrame, Grid, LayoutBox};
-use crate::geometry::{Screen, ScreenPx, ScreenRect, StimulusPoint};
-use crate::viewing::{Content, Look, Showing, Viewing};
+use nalgebra::Vector2;
+
+use super::canvas::Canvas;
+use super::looks::Timeline;
+use super::{BoxKind, ContentMaps, Grid, LayoutBox};
+use crate::geometry::{ScreenPx, ScreenRect, StimulusPoint};
+use crate::viewing::{Content, Showing, Viewing};
 use crate::warmup;
 
-const CELLS: f64 = 1000.0;
 /// How long the eye takes to reach something new in a video.
-const CONTENT_LATENCY_MS: f64 = 100.0;
+const CONTENT_LATENCY_MS: f64 = 150.0;
 /// How far the eye trails a target that it follows.
-const PURSUIT_LATENCY_MS: f64 = 100.0;
+const PURSUIT_LATENCY_MS: f64 = 120.0;
 /// The eye is on a button from before it is pressed until the press.
 const PRESS_LEAD_MS: f64 = 300.0;
+/// People look a little above the middle of a picture, and to the left of it on a page.
+const MIDDLE: StimulusPoint = StimulusPoint::new(0.5, 0.45);
+const PAGE_MIDDLE: StimulusPoint = StimulusPoint::new(0.42, 0.45);
+const WHOLE: [StimulusPoint; 2] = [StimulusPoint::new(0.0, 0.0), StimulusPoint::new(1.0, 1.0)];
 
 /// One kind of evidence about where the eye is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,25 +32,38 @@ pub enum Cue {
     Press,
     /// Where reference viewers looked at this moment.
     ReferenceNow,
-    /// Where reference viewers looked at about this time, or ever in a picture.
+    /// Where reference viewers looked in the seconds around it.
     ReferenceAround,
     CohortNow,
     CohortAround,
 }
 
 impl Cue {
-    pub const COUNT: usize = Self::CohortAround as usize + 1;
+    pub const ALL: [Self; 11] = [
+        Self::Anywhere,
+        Self::Centre,
+        Self::Saliency,
+        Self::Faces,
+        Self::Layout,
+        Self::Warmup,
+        Self::Press,
+        Self::ReferenceNow,
+        Self::ReferenceAround,
+        Self::CohortNow,
+        Self::CohortAround,
+    ];
 
     /// The odds that a typical viewer's gaze is where this cue says, when the cue is there.
     pub fn typical_weight(self) -> f32 {
         match self {
-            Self::Anywhere => 0.05,
-            Self::Centre => 0.15,
-            Self::Saliency | Self::Faces => 0.4,
+            Self::Anywhere => 0.06,
+            Self::Centre => 0.35,
+            Self::Saliency => 0.4,
+            Self::Faces => 0.7,
             Self::Layout => 0.8,
-            Self::Warmup => 0.4,
-            Self::Press => 3.0,
-            Self::ReferenceNow | Self::ReferenceAround => 3.0,
+            Self::Warmup => 0.6,
+            Self::Press => 1.5,
+            Self::ReferenceNow | Self::ReferenceAround => 4.0,
             Self::CohortNow | Self::CohortAround => 1.0,
         }
     }
@@ -52,79 +72,40 @@ impl Cue {
 /// Builds a viewing's attention maps, as grids over its whole screen.
 pub struct Prior<'a> {
     viewing: &'a Viewing,
-    blank: Grid,
+    canvas: Canvas,
     /// For each stimulus, its reference looks and its cohort's.
     looks: Vec<[Timeline; 2]>,
 }
 
 impl<'a> Prior<'a> {
     pub fn new(viewing: &'a Viewing) -> Self {
-        let aspect = (viewing.screen.width_mm / viewing.screen.height_mm).clamp(0.2, 5.0);
-        let columns = ((CELLS * aspect).sqrt() / 8.0).round() * 8.0;
         let looks = viewing
             .stimuli
             .iter()
             .map(|s| [&s.reference, &s.cohort].map(|looks| Timeline::new(looks)));
-        Self {
-            viewing,
-            blank: Grid::zeros(columns as usize, (columns / aspect).round() as usize),
-            looks: looks.collect(),
-        }
+        Self { viewing, canvas: Canvas::new(viewing.screen), looks: looks.collect() }
     }
 
     /// A typical viewer's map at this time, which sums to 1. `None` while nothing is shown.
     pub fn at(&self, time_ms: f64) -> Option<Grid> {
         let cues = self.cues(time_ms)?;
         let total: f32 = cues.iter().map(|(cue, _)| cue.typical_weight()).sum();
-        let mut map = self.blank.clone();
+        let mut map = self.canvas.blank();
         cues.iter().for_each(|(cue, layer)| map.add(layer, cue.typical_weight() / total));
         Some(map)
     }
 
     /// A map for each cue that is there at this time, each of which sums to 1.
     pub fn cues(&self, time_ms: f64) -> Option<Vec<(Cue, Grid)>> {
-        let showing = self.viewing.showing_at(time_ms)?;
-        let stimulus = self.viewing.stimuli.get(showing.stimulus)?;
-        let stimulus_ms = showing.stimulus_time_ms(time_ms);
-        let mut cues = vec![
-            (Cue::Anywhere, self.blank.clone().map(|_| 1.0)),
-            (Cue::Centre, self.centre(showing)),
-        ];
-        match &stimulus.content {
-            Content::Maps(maps) => {
-                if let Some(frame) = maps.frame_at(stimulus_ms - CONTENT_LATENCY_MS) {
-                    cues.push((Cue::Saliency, self.saliency(frame, showing.rect)));
-                    cues.push((Cue::Faces, self.faces(frame, showing.rect)));
-                }
-            }
-            Content::Layout(boxes) => cues.push((Cue::Layout, self.layout(boxes, showing.rect))),
-            Content::Warmup => {
-                let target = warmup::position(stimulus_ms - PURSUIT_LATENCY_MS);
-                cues.push((Cue::Warmup, self.spot(showing.rect.screen_from_stimulus(target), 6.0)));
-            }
+        self.viewing.showing_at(time_ms)?;
+        let mut cues = vec![(Cue::Anywhere, self.canvas.blank().map(|_| 1.0))];
+        for showing in self.viewing.showings_at(time_ms) {
+            self.add_stimulus(&mut cues, showing, showing.stimulus_time_ms(time_ms));
         }
         let presses = &self.viewing.presses;
         let next = presses.get(presses.partition_point(|press| press.time_ms < time_ms));
         if let Some(press) = next.filter(|press| press.time_ms < time_ms + PRESS_LEAD_MS) {
-            cues.push((Cue::Press, self.spot(press.point, 15.0)));
-        }
-        let [reference, cohort] = &self.looks[showing.stimulus];
-        for (cue, timeline, window_ms, sigma_mm) in [
-            (Cue::ReferenceNow, reference, 100.0, 8.0),
-            (Cue::ReferenceAround, reference, 1000.0, 12.0),
-            (Cue::CohortNow, cohort, 200.0, 12.0),
-            (Cue::CohortAround, cohort, 1000.0, 14.0),
-        ] {
-            let mut map = self.blank.clone();
-            for (point, weight) in timeline.around(stimulus_ms, window_ms) {
-                self.add_blob(
-                    &mut map,
-                    showing.rect.screen_from_stimulus(point),
-                    [sigma_mm; 2],
-                    weight,
-                );
-            }
-            cues.push((cue, map));
+            cues.push((Cue::Press, self.canvas.spot(press.point, Vector2::repeat(15.0))));
         }
         let normalised = cues.into_iter().filter_map(|(cue, map)| {
             let total = map.sum();
@@ -133,83 +114,72 @@ impl<'a> Prior<'a> {
         Some(normalised.collect())
     }
 
-    fn screen(&self) -> &Screen {
-        &self.viewing.screen
-    }
-
-    fn cell_px(&self, x: usize, y: usize) -> ScreenPx {
-        ScreenPx::new(
-            (x as f64 + 0.5) / self.blank.width() as f64 * self.screen().width_px,
-            (y as f64 + 0.5) / self.blank.height() as f64 * self.screen().height_px,
-        )
-    }
-
-    /// Adds a Gaussian whose mass is proportional to `weight`, and no narrower than cells show.
-    fn add_blob(&self, map: &mut Grid, centre: ScreenPx, sigma_mm: [f64; 2], weight: f64) {
-        let screen = self.screen();
-        let centre = screen.mm_from_px(centre);
-        let profile = |cells: usize, side_mm: f64, centre_mm: f64, sigma_mm: f64, mass: f64| {
-            let cell_mm = side_mm / cells as f64;
-            let sigma = (sigma_mm / cell_mm).max(0.6) as f32;
-            let (middle, height) = ((centre_mm / cell_mm - 0.5) as f32, mass as f32 / sigma);
-            let value = |cell: usize| match (cell as f32 - middle) / sigma {
-                z if z.abs() < 3.5 => height * (-0.5 * z * z).exp(),
-                _ => 0.0,
-            };
-            (0..cells).map(value).collect::<Vec<_>>()
+    fn add_stimulus(
+        &self,
+        cues: &mut Vec<(Cue, Grid)>,
+        showing: &Showing,
+        time_ms: f64,
+    ) -> Option<()> {
+        let (canvas, rect) = (&self.canvas, showing.rect);
+        let (visible, size_mm) = canvas.visible(rect, WHOLE)?;
+        let content = &self.viewing.stimuli.get(showing.stimulus)?.content;
+        let is_page = matches!(content, Content::Layout(_));
+        let middle = visible.screen_from_stimulus(if is_page { PAGE_MIDDLE } else { MIDDLE });
+        cues.push((Cue::Centre, canvas.spot(middle, 0.2 * size_mm)));
+        let moving = match content {
+            Content::Maps(maps) => {
+                let frame = maps.index_at(time_ms - CONTENT_LATENCY_MS);
+                if frame < maps.frames().len() {
+                    let saliency = canvas.place(&maps.lasting_saliency(frame), rect);
+                    let centre = canvas.spot(middle, 0.3 * size_mm);
+                    cues.push((
+                        Cue::Saliency,
+                        saliency.zip(&centre, |s, centre| s.powi(3) * centre),
+                    ));
+                    cues.push((Cue::Faces, self.faces(maps, frame, rect)));
+                }
+                maps.frames().len() > 1
+            }
+            Content::Layout(boxes) => {
+                cues.push((Cue::Layout, self.layout(boxes, rect)));
+                false
+            }
+            Content::Warmup => {
+                let target =
+                    rect.screen_from_stimulus(warmup::position(time_ms - PURSUIT_LATENCY_MS));
+                cues.push((Cue::Warmup, canvas.spot(target, Vector2::repeat(6.0))));
+                // Others' gaze is a noisy copy of what is known exactly here.
+                return Some(());
+            }
         };
-        map.add_product(
-            &profile(map.width(), screen.width_mm, centre.x, sigma_mm[0], 1.0),
-            &profile(map.height(), screen.height_mm, centre.y, sigma_mm[1], weight),
-        );
+        // A video keeps its viewers in step; on a page each takes their own time.
+        let (now_ms, around_ms) = if moving { (150.0, 1500.0) } else { (450.0, 5000.0) };
+        let [reference, cohort] = &self.looks[showing.stimulus];
+        for (cue, timeline, reach_ms, sigma_mm) in [
+            (Cue::ReferenceNow, reference, now_ms, 6.0),
+            (Cue::ReferenceAround, reference, around_ms, 7.0),
+            (Cue::CohortNow, cohort, now_ms + 100.0, 6.0),
+            (Cue::CohortAround, cohort, around_ms, 6.0),
+        ] {
+            let points = timeline
+                .around(time_ms, reach_ms)
+                .map(|(at, ms)| (rect.screen_from_stimulus(at), ms));
+            cues.extend(canvas.density(points, sigma_mm).map(|map| (cue, map)));
+        }
+        Some(())
     }
 
-    fn spot(&self, centre: ScreenPx, sigma_mm: f64) -> Grid {
-        let mut map = self.blank.clone();
-        self.add_blob(&mut map, centre, [sigma_mm; 2], 1.0);
-        map
-    }
-
-    /// A broad blob on the part of the stimulus that is on screen.
-    fn centre(&self, showing: &Showing) -> Grid {
-        let [from, to] =
-            self.visible(showing.rect, StimulusPoint::new(0.0, 0.0), StimulusPoint::new(1.0, 1.0));
-        let size = self.screen().mm_from_px(ScreenPx::new(to.x - from.x, to.y - from.y));
-        let middle = ScreenPx::new(from.x.midpoint(to.x), from.y.midpoint(to.y));
-        let mut map = self.blank.clone();
-        self.add_blob(&mut map, middle, [0.2 * size.x, 0.2 * size.y], 1.0);
-        map
-    }
-
-    /// The corners of a part of a stimulus, cut to the screen.
-    fn visible(&self, rect: ScreenRect, from: StimulusPoint, to: StimulusPoint) -> [ScreenPx; 2] {
-        [from, to].map(|corner| {
-            let ScreenPx { x, y } = rect.screen_from_stimulus(corner);
-            ScreenPx::new(
-                x.clamp(0.0, self.screen().width_px),
-                y.clamp(0.0, self.screen().height_px),
-            )
-        })
-    }
-
-    fn saliency(&self, frame: &ContentFrame, rect: ScreenRect) -> Grid {
-        let saliency = frame.saliency();
-        Grid::from_fn(self.blank.width(), self.blank.height(), |x, y| match self.cell_px(x, y) {
-            cell if rect.contains(cell) => saliency.sample(rect.stimulus_from_screen(cell)).powi(2),
-            _ => 0.0,
-        })
-    }
-
-    fn faces(&self, frame: &ContentFrame, rect: ScreenRect) -> Grid {
-        let mut map = self.blank.clone();
-        for face in &frame.faces {
-            let width_mm = self.screen().mm_from_px(ScreenPx::new(face.width * rect.width, 0.0)).x;
-            let sigma_mm = (0.25 * width_mm).hypot(6.0);
-            self.add_blob(
+    fn faces(&self, maps: &ContentMaps, frame: usize, rect: ScreenRect) -> Grid {
+        let mut map = self.canvas.blank();
+        for face in &maps.frames()[frame].faces {
+            let width_mm =
+                self.viewing.screen.mm_from_px(ScreenPx::new(face.width * rect.width, 0.0)).x;
+            let sigma_mm = Vector2::repeat((0.15 * width_mm).hypot(6.0));
+            self.canvas.add_blob(
                 &mut map,
                 rect.screen_from_stimulus(face.centre),
-                [sigma_mm; 2],
-                width_mm,
+                sigma_mm,
+                width_mm.sqrt(),
             );
         }
         map
@@ -217,7 +187,7 @@ impl<'a> Prior<'a> {
 
     /// Looks fall on elements, less than in proportion to their area, and more on a line's start.
     fn layout(&self, boxes: &[LayoutBox], page: ScreenRect) -> Grid {
-        let mut map = self.blank.clone();
+        let mut map = self.canvas.blank();
         for element in boxes {
             let (pull, along) = match element.kind {
                 BoxKind::Heading => (2.0, 0.4),
@@ -226,44 +196,15 @@ impl<'a> Prior<'a> {
                 BoxKind::Control => (0.8, 0.5),
                 BoxKind::Container => continue,
             };
-            let rect = if element.fixed { self.screen().rect() } else { page };
-            let [from, to] = self.visible(rect, element.top_left, element.bottom_right);
-            let size = self.screen().mm_from_px(ScreenPx::new(to.x - from.x, to.y - from.y));
-            if size.x > 0.0 && size.y > 0.0 {
-                let middle = ScreenPx::new(from.x + along * (to.x - from.x), from.y.midpoint(to.y));
-                let sigma_mm = [size.x, size.y].map(|side| (0.27 * side).hypot(5.0));
-                self.add_blob(&mut map, middle, sigma_mm, pull * (size.x * size.y).sqrt());
+            let rect = if element.fixed { self.viewing.screen.rect() } else { page };
+            if let Some((visible, size_mm)) =
+                self.canvas.visible(rect, [element.top_left, element.bottom_right])
+            {
+                let middle = visible.screen_from_stimulus(StimulusPoint::new(along, 0.5));
+                let sigma_mm = size_mm.map(|side| (0.27 * side).hypot(5.0));
+                self.canvas.add_blob(&mut map, middle, sigma_mm, pull * size_mm.product().sqrt());
             }
         }
         map
-    }
-}
-
-/// Looks in order of their start.
-struct Timeline {
-    looks: Vec<Look>,
-    longest_ms: f64,
-}
-
-impl Timeline {
-    fn new(looks: &[Look]) -> Self {
-        let usable =
-            |look: &&Look| look.point.is_finite() && (look.start_ms + look.duration_ms).is_finite();
-        let mut looks: Vec<Look> = looks.iter().filter(usable).copied().collect();
-        looks.sort_by(|a, b| a.start_ms.total_cmp(&b.start_ms));
-        Self { longest_ms: looks.iter().map(|look| look.duration_ms).fold(0.0, f64::max), looks }
-    }
-
-    /// The looks within `reach_ms` of a time, each with how long it lasts in that window.
-    fn around(&self, time_ms: f64, reach_ms: f64) -> impl Iterator<Item = (StimulusPoint, f64)> {
-        let (from, to) = (time_ms - reach_ms, time_ms + reach_ms);
-        let first = self.looks.partition_point(|look| look.start_ms < from - self.longest_ms);
-        self.looks[first..].iter().take_while(move |look| look.start_ms < to).filter_map(
-            move |look| {
-                let overlap_ms =
-                    (look.start_ms + look.duration_ms).min(to) - look.start_ms.max(from);
-                (overlap_ms > 0.0).then_some((look.point, overlap_ms))
-            },
-        )
     }
 }

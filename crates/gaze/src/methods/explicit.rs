@@ -106,7 +106,7 @@ fn regression(viewing: &Viewing, labelled: &[Labelled]) -> Result<Estimate, Reas
     });
     let unexplained = error / (y.row_variance().sum() * rows.len() as f64);
     Ok(Estimate {
-        parameters: Parameters::Linear(LinearModel { horizontal, vertical }),
+        parameters: Parameters::Linear(LinearModel { horizontal, vertical, drift: Vec::new() }),
         samples_used: rows.len(),
         doubt: (unexplained > 0.8).then_some(Reason::UnrelatedToStimulus),
     })

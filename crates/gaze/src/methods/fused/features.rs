@@ -1,5 +1,7 @@
 //! A webcam sample as a list of numbers, and what anatomy says about them.
 
+use nalgebra::{DMatrix, DVector};
+
 use crate::sample::{Eye, GRID_COLUMNS, GRID_CONTRAST, GRID_ROWS, WebcamFeatures};
 
 const HEAD: usize = 5;
@@ -24,22 +26,46 @@ pub fn feature_vector(features: &WebcamFeatures) -> [f32; FEATURE_COUNT] {
     vector
 }
 
-/// How much each feature may vary, apart from the gaze, without a session showing it.
-pub(super) fn unseen_noise(index: usize) -> f64 {
-    match index.checked_sub(HEAD).map(|index| index % PER_EYE) {
-        None => 0.02,
-        Some(0..LANDMARKS) => 0.004,
-        Some(_) => 0.15,
-    }
+/// The direction from the eyes to the camera, which geometry gives exactly, as weights on the
+/// head's x / z and y / z. Only the gaze's angle from there shows in the picture.
+pub(super) fn to_camera() -> DMatrix<f64> {
+    DMatrix::from_fn(FEATURE_COUNT, 2, |index, axis| match (index, axis) {
+        (0, 0) => 1.0,
+        (1, 1) => -1.0,
+        _ => 0.0,
+    })
 }
 
-/// The weights of an average eyeball, for the horizontal and the vertical angle.
-pub(super) fn anatomy(index: usize) -> [f64; 2] {
-    match (index, index.checked_sub(HEAD).map(|index| index % PER_EYE)) {
-        (2, _) => [-0.6, 0.0],
-        (3, _) => [0.0, 0.3],
-        (_, Some(0)) => [-1.7, 0.0],
-        (_, Some(1)) => [0.0, 1.8],
-        _ => [0.0; 2],
-    }
+/// An average head's weights for the angle from the camera. The eye's corners turn with the head,
+/// so the irises show less than the whole angle; up and down, the lids make up most of that.
+pub(super) fn average_head() -> DMatrix<f64> {
+    DMatrix::from_fn(FEATURE_COUNT, 2, |index, axis| match (index, axis) {
+        (0 | 2, 0) => -0.62,
+        (1 | 3, 1) => 0.25,
+        _ => 0.0,
+    })
+}
+
+/// Average eyes' weights: the irises move sideways, and with the upper lids up and down.
+pub(super) fn average_eyes() -> DMatrix<f64> {
+    DMatrix::from_fn(FEATURE_COUNT, 2, |index, axis| match (within_eye(index), axis) {
+        (Some(0), 0) => -2.3,
+        (Some(1), 1) => 2.0,
+        (Some(3 | 5 | 7), 1) => 0.7,
+        _ => 0.0,
+    })
+}
+
+/// How firmly each weight is held to the average's: as if its feature had this much more noise,
+/// over 100 s of viewing.
+pub(super) fn stiffness() -> DVector<f64> {
+    DVector::from_fn(FEATURE_COUNT, |index, _| match within_eye(index) {
+        None => 0.008,
+        Some(0..LANDMARKS) => 0.004,
+        Some(_) => 0.1,
+    })
+}
+
+fn within_eye(index: usize) -> Option<usize> {
+    index.checked_sub(HEAD).map(|index| index % PER_EYE)
 }

@@ -3,6 +3,7 @@
 use nalgebra::Vector2;
 use serde::{Deserialize, Serialize};
 
+use super::drift::{self, DriftPoint};
 use super::feature_vector;
 use crate::geometry::{Screen, ScreenMm, ScreenPx};
 use crate::sample::Sample;
@@ -15,6 +16,9 @@ pub struct LinearModel {
     pub horizontal: LinearAngle,
     /// Positive downward.
     pub vertical: LinearAngle,
+    /// Offsets in order of time, to be interpolated and added to the angles. The first and the last
+    /// hold beyond their times.
+    pub drift: Vec<DriftPoint>,
 }
 
 /// An angle from the screen's normal, in radians: the intercept plus each feature times its weight.
@@ -38,7 +42,8 @@ impl LinearModel {
             angle.intercept + terms.sum::<f64>()
         });
         let eye = screen.screen_from_camera(features.head.position);
-        Some(screen.px_from_mm(point_from_angles(eye, Vector2::new(x, y))))
+        let angles_rad = Vector2::new(x, y) + drift::offset_rad(&self.drift, sample.time_ms);
+        Some(screen.px_from_mm(point_from_angles(eye, angles_rad)))
     }
 }
 

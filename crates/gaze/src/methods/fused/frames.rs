@@ -1,0 +1,99 @@
+//! Webcam samples as a matrix, and the weights that turn them into angles.
+
+use nalgebra::{DMatrix, DVector, Vector2};
+
+use super::drift::{self, DriftPoint};
+use super::features::{self, FEATURE_COUNT, feature_vector};
+use super::model::{LinearAngle, LinearModel};
+use super::posterior::Sight;
+use super::statistics::covariance;
+use crate::geometry::{Screen, ScreenMm};
+use crate::sample::Sample;
+
+/// A fit under way.
+#[derive(Clone)]
+pub(super) struct Estimator {
+    /// A column for each axis, giving the gaze's angle from the camera.
+    pub weights: DMatrix<f64>,
+    pub intercept: Vector2<f64>,
+    pub drift: Vec<DriftPoint>,
+    /// How far this person looks from where others would, when viewing freely. It is part of
+    /// their behaviour, not of the calibration.
+    pub habit_rad: Vector2<f64>,
+    /// The blur with which estimates are compared to maps.
+    pub noise_rad: Vector2<f64>,
+}
+
+impl Estimator {
+    pub fn model(&self) -> LinearModel {
+        let weights = &self.weights + features::to_camera();
+        let [horizontal, vertical] = [0, 1].map(|axis| LinearAngle {
+            weights: weights.column(axis).iter().copied().collect(),
+            intercept: self.intercept[axis],
+        });
+        LinearModel { horizontal, vertical, drift: self.drift.clone() }
+    }
+}
+
+/// Samples laid out for arithmetic.
+pub(super) struct Frames {
+    times_ms: Vec<f64>,
+    pub eyes: Vec<ScreenMm>,
+    pub to_camera: Vec<Vector2<f64>>,
+    mean: DVector<f64>,
+    /// A column for each sample, less the mean.
+    pub features: DMatrix<f32>,
+}
+
+impl Frames {
+    pub fn new(screen: &Screen, samples: &[&Sample]) -> Self {
+        let webcam = || samples.iter().filter_map(|sample| sample.webcam());
+        let eyes: Vec<_> =
+            webcam().map(|features| screen.screen_from_camera(features.head.position)).collect();
+        let mut features = DMatrix::from_vec(
+            FEATURE_COUNT,
+            eyes.len(),
+            webcam().map(feature_vector).collect::<Vec<_>>().into_flattened(),
+        );
+        let to_camera = columns(&(features::to_camera().transpose().cast() * &features));
+        let mean = features.column_mean();
+        features.column_iter_mut().for_each(|mut column| column -= &mean);
+        let times_ms = samples.iter().map(|sample| sample.time_ms).collect();
+        Self { times_ms, eyes, to_camera, mean: mean.cast(), features }
+    }
+
+    /// Each sample's weighted features, less their mean.
+    pub fn weigh(&self, weights: &DMatrix<f64>) -> Vec<Vector2<f64>> {
+        columns(&self.features.tr_mul(&weights.clone().cast()).transpose())
+    }
+
+    /// What the estimator adds to each sample's weighted features, besides its intercept.
+    pub fn bases(&self, estimator: &Estimator) -> impl Iterator<Item = Vector2<f64>> {
+        let drift =
+            self.times_ms.iter().map(|&time_ms| drift::offset_rad(&estimator.drift, time_ms));
+        self.to_camera.iter().zip(drift).map(|(to_camera, drift)| to_camera + drift)
+    }
+
+    pub fn at_mean(&self, weights: &DMatrix<f64>) -> Vector2<f64> {
+        Vector2::from_column_slice(weights.tr_mul(&self.mean).as_slice())
+    }
+
+    pub fn sights(&self, estimator: &Estimator) -> Vec<Sight> {
+        let offset = estimator.intercept + self.at_mean(&estimator.weights);
+        let angles = self.weigh(&estimator.weights).into_iter().zip(self.bases(estimator));
+        angles
+            .zip(&self.eyes)
+            .map(|((angles, base), &eye)| Sight { eye, angles_rad: angles + base + offset })
+            .collect()
+    }
+
+    /// How much average eyes with these features would have moved, along the wider axis.
+    pub fn movement_rad(&self) -> f64 {
+        let angles = self.weigh(&features::average_eyes());
+        covariance(&angles, &angles).diagonal().max().sqrt()
+    }
+}
+
+fn columns(matrix: &DMatrix<f32>) -> Vec<Vector2<f64>> {
+    matrix.column_iter().map(|column| Vector2::new(column[0], column[1]).cast()).collect()
+}

@@ -1,0 +1,161 @@
+//! The moments that a fit rests on, each with an attention map suited to this person's interests.
+
+use nalgebra::Vector2;
+
+use super::posterior::{Likelihood, Sight};
+use crate::attention::{Cue, Grid, Prior};
+use crate::geometry::Screen;
+use crate::sample::Sample;
+use crate::viewing::{Content, Viewing};
+
+/// A short viewing uses every frame, and a longer one this many.
+const ENOUGH: f64 = 1800.0;
+/// Up to this spacing, that is; then the count grows again, to follow drift, up to a limit.
+const WIDEST_SPACING_MS: f64 = 250.0;
+const MOST: f64 = 7200.0;
+/// Frames closer together than this say no more about where the person looked than one does.
+pub(super) const STEP_MS: f64 = 100.0;
+/// The typical weights count for as much as this many moments.
+const TYPICAL_COUNTS_FOR: f64 = 30.0;
+const FOLLOWED_SHARE: f64 = 0.25;
+
+pub(super) struct Moment {
+    pub time_ms: f64,
+    /// The steps of viewing that it stands for, up to 1.
+    pub worth: f64,
+    pub map: Grid,
+    /// Whether it is in a warm-up that the person follows. Then its map owes nothing to their
+    /// habits of looking, and alone shows the true offset.
+    pub anchors: bool,
+    layers: Vec<Layer>,
+}
+
+/// One cue's map, in bytes to save memory.
+struct Layer {
+    cue: Cue,
+    unit: f32,
+    cells: Vec<u8>,
+}
+
+/// The odds of each cue, in the order of [`Cue::ALL`].
+type Weights = [f64; Cue::ALL.len()];
+
+fn typical() -> Weights {
+    Cue::ALL.map(|cue| cue.typical_weight().into())
+}
+
+impl Layer {
+    fn new((cue, map): (Cue, Grid)) -> Self {
+        let per_unit = 255.0
+            / map.values().iter().fold(0.0, |peak, &value| if value > peak { value } else { peak });
+        let cells: Vec<u8> =
+            map.values().iter().map(|value| (value * per_unit + 0.5) as u8).collect();
+        Self {
+            cue,
+            unit: 1.0 / cells.iter().map(|&cell| u32::from(cell)).sum::<u32>() as f32,
+            cells,
+        }
+    }
+}
+
+impl Moment {
+    fn total(&self, weights: &Weights) -> f64 {
+        self.layers.iter().map(|layer| weights[layer.cue as usize]).sum()
+    }
+
+    fn mix(&mut self, weights: &Weights) {
+        let total = self.total(weights);
+        let followed = weights[Cue::Warmup as usize] > FOLLOWED_SHARE * total;
+        self.anchors = followed && self.layers.iter().any(|layer| layer.cue == Cue::Warmup);
+        self.map.values_mut().fill(0.0);
+        for layer in &self.layers {
+            let weight = layer.unit * (weights[layer.cue as usize] / total) as f32;
+            for (sum, &cell) in self.map.values_mut().iter_mut().zip(&layer.cells) {
+                *sum += weight * f32::from(cell);
+            }
+        }
+    }
+}
+
+/// Moments at the times of some of `samples`, with a typical viewer's maps.
+pub(super) fn choose(viewing: &Viewing, samples: &[&Sample]) -> Vec<Moment> {
+    let gaps = samples.windows(2).map(|pair| pair[1].time_ms - pair[0].time_ms);
+    let watched_ms: f64 = gaps.map(|gap_ms| gap_ms.min(STEP_MS)).sum();
+    let spacing_ms = (watched_ms / ENOUGH).min(WIDEST_SPACING_MS).max(watched_ms / MOST);
+    let in_warmup = |time_ms| {
+        let stimulus =
+            viewing.showing_at(time_ms).and_then(|showing| viewing.stimuli.get(showing.stimulus));
+        stimulus.is_some_and(|stimulus| matches!(stimulus.content, Content::Warmup))
+    };
+    let (prior, mut moments) = (Prior::new(viewing), Vec::<Moment>::new());
+    for &&Sample { time_ms, .. } in samples {
+        let gap_ms = moments.last().map_or(f64::MAX, |last| time_ms - last.time_ms);
+        let spacing_ms = if in_warmup(time_ms) { spacing_ms.min(STEP_MS) } else { spacing_ms };
+        if gap_ms > 0.85 * spacing_ms
+            && let Some(cues) = prior.cues(time_ms)
+        {
+            let (worth, map) = ((gap_ms / STEP_MS).min(1.0), cues[0].1.clone());
+            let mut moment = Moment {
+                time_ms,
+                worth,
+                map,
+                anchors: false,
+                layers: cues.into_iter().map(Layer::new).collect(),
+            };
+            moment.mix(&typical());
+            moments.push(moment);
+        }
+    }
+    moments
+}
+
+/// Weighs the cues by how often this person's gaze went with each, so that someone who avoids
+/// faces is not expected on them.
+pub(super) fn adapt(
+    moments: &mut [Moment],
+    screen: &Screen,
+    sights: &[Sight],
+    noise_rad: Vector2<f64>,
+) {
+    let densities = moments.iter().zip(sights).map(|(moment, &sight)| {
+        let likelihood = Likelihood::new(screen, &moment.map, sight, noise_rad);
+        let density = |layer: &Layer| {
+            likelihood.density_on(&layer.cells, moment.map.width()) * f64::from(layer.unit)
+        };
+        (moment.layers.iter().map(density).collect(), likelihood.away_density())
+    });
+    let densities: Vec<(Vec<f64>, f64)> = densities.collect();
+    let (typical, mut weights) = (typical(), typical());
+    let typical_total =
+        moments.iter().map(|moment| moment.total(&typical)).sum::<f64>() / moments.len() as f64;
+    for _ in 0..12 {
+        // A cue's weight is how often it was taken over how often it was on offer.
+        let mut offered = [TYPICAL_COUNTS_FOR / typical_total; Cue::ALL.len()];
+        let mut taken = typical.map(|weight| weight * offered[0]);
+        for (moment, (densities, away)) in moments.iter().zip(&densities) {
+            let total = moment.total(&weights);
+            let parts = || {
+                moment
+                    .layers
+                    .iter()
+                    .zip(densities)
+                    .map(|(l, d)| (l.cue as usize, weights[l.cue as usize] * d / total))
+            };
+            let on_screen: f64 = parts().map(|(_, part)| part).sum();
+            let scale = moment.worth / (on_screen + away);
+            for (cue, part) in parts() {
+                taken[cue] += part * scale;
+                offered[cue] += on_screen * scale / total;
+            }
+        }
+        weights = std::array::from_fn(|cue| taken[cue] / offered[cue]);
+    }
+    moments.iter_mut().for_each(|moment| moment.mix(&weights));
+}
+
+/// The mean of some moments' maps.
+pub(super) fn mean_map(moments: &[&Moment]) -> Grid {
+    let mut mean = moments[0].map.clone().map(|_| 0.0);
+    moments.iter().for_each(|moment| mean.add(&moment.map, 1.0 / moments.len() as f32));
+    mean
+}
