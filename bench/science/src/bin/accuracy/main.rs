@@ -1,0 +1,48 @@
+//! Redraws the tables of `docs/accuracy.md`.
+
+mod effects;
+mod people;
+mod session;
+mod simulated_tables;
+mod splice;
+mod spliced_tables;
+mod stability;
+#[cfg(test)]
+mod tests;
+mod verdicts;
+
+use std::path::PathBuf;
+
+use clap::Parser;
+use tacit_bench_science::page::Page;
+
+#[derive(Parser)]
+struct Options {
+    /// A folder with `faces`, `videos`, `pages` and `gbvs`; without it, only the simulator's tables
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// Only these tables
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<String>,
+}
+
+fn main() -> anyhow::Result<()> {
+    let options = Options::parse();
+    let wanted =
+        |name: &str| options.only.is_empty() || options.only.iter().any(|only| only == name);
+    let mut page = Page::new("docs/accuracy.md");
+    for (name, table) in simulated_tables::ALL {
+        if wanted(name) {
+            page.put(name, table())?;
+        }
+    }
+    if let Some(data) = &options.data {
+        let material = splice::Material::read(data)?;
+        for (name, table) in spliced_tables::ALL {
+            if wanted(name) {
+                page.put(name, table(&material)?)?;
+            }
+        }
+    }
+    tacit_bench_science::write_result("accuracy", &page.tables)
+}

@@ -1,0 +1,99 @@
+//! The tables that need no outside data.
+
+use rayon::prelude::*;
+use tacit_bench_science::mean;
+use tacit_bench_science::page::Table;
+
+use crate::effects::{self, Group, PLAIN};
+use crate::session::Session;
+use crate::stability;
+use crate::verdicts::Viewer;
+
+type Maker = fn() -> Table;
+pub const ALL: [(&str, Maker); 3] =
+    [("stability", stability), ("effects", effects), ("refusals", refusals)];
+
+const PEOPLE: u64 = 20;
+
+fn people<T: Send>(count: u64, person: impl Fn(u64) -> T + Send + Sync) -> Vec<T> {
+    (0..count).into_par_iter().map(person).collect()
+}
+
+fn stability() -> Table {
+    let mut table = Table::new(["trial", "without", "with"]);
+    let mut compare = |name: &str, errors: Vec<[f64; 2]>| {
+        table.row(
+            name,
+            [0, 1].map(|side| format!("{:.2}°", mean(errors.iter().map(|pair| pair[side])))),
+        );
+    };
+    compare(
+        "30 s after the head shifts 5 cm and turns 10°",
+        people(PEOPLE, stability::posture_errors_deg),
+    );
+    compare(
+        "30 minutes of drift, against the first 3",
+        people(PEOPLE / 2, stability::drift_errors_deg),
+    );
+    let presses = |start: fn(u64) -> Session| {
+        people(PEOPLE, |seed| {
+            [0.0, 0.3].map(|unwatched| stability::press_error_deg(start(seed), seed, unwatched))
+        })
+    };
+    compare(
+        "30% unwatched presses, after the warm-up",
+        presses(|seed| Session::new(seed).warmup(0.7)),
+    );
+    compare("30% unwatched presses, with only presses to fit on", presses(Session::new));
+    compare(
+        "infrared: `fused` with reference gaze, in place of 9 points",
+        people(5 * PEOPLE, stability::infrared_errors_deg),
+    );
+    for (name, eye_lag_ms) in
+        [("a typical eye", Some(120.0)), ("eyes that trail by 80 to 180 ms", None)]
+    {
+        let misses = people(PEOPLE, |seed| stability::lag_miss_ms(seed, eye_lag_ms));
+        let worst = misses.iter().copied().fold(0.0, f64::max);
+        let found = format!("off by {:.0} ms, at most {worst:.0}", mean(misses));
+        table.row(format!("a camera lag of 0 to 200 ms, {name}"), [String::new(), found]);
+    }
+    table
+}
+
+fn effects() -> Table {
+    let mut table = Table::new(["difference between two groups", "`fused`", "true labels"]);
+    for (fit_trial, name) in [(false, ""), (true, ", with the trial let into the fit")] {
+        let groups = [0.7, 0.3].map(|left_share| Group { left_share, fit_trial, ..PLAIN });
+        let shares = effects::difference(groups, PEOPLE, |measures| measures.left_share);
+        table.row(
+            format!("70% against 30% of looks on a salient region{name}"),
+            shares.map(|share| format!("{:.1} points", 100.0 * share)),
+        );
+        let found = effects::false_findings(100, fit_trial);
+        table.row(
+            format!("none: share of t-tests that find one{name}"),
+            [format!("{:.1}%", 100.0 * found), String::new()],
+        );
+    }
+    let bias =
+        effects::difference([0.0, -0.05].map(|bias| Group { bias, ..PLAIN }), PEOPLE, |measures| {
+            measures.mean_x_px
+        });
+    table.row(
+        "a leftward bias in all free viewing, the fitted video included",
+        bias.map(|px| format!("{px:.1} px")),
+    );
+    table
+}
+
+fn refusals() -> Table {
+    let mut table = Table::new(["viewer", "`ready`"]);
+    for (viewer, name) in Viewer::ALL {
+        let ready = people(2 * PEOPLE, |seed| viewer.calibration(seed).reason.is_none());
+        table.row(
+            name,
+            [format!("{} of {}", ready.iter().filter(|ready| **ready).count(), ready.len())],
+        );
+    }
+    table
+}

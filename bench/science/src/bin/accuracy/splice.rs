@@ -1,0 +1,161 @@
+//! Sessions in which real faces are spliced onto scanpaths: every 100 ms the "webcam" shows a
+//! photo of someone looking near the scanpath's point.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rand::prelude::*;
+use tacit_bench_science::data::Clip;
+use tacit_gaze::attention::ContentMaps;
+use tacit_gaze::geometry::ScreenPx;
+use tacit_gaze::viewing::{Content, Stimulus, Target};
+use tacit_gaze::{Calibration, Method, Sample, Viewing};
+use tacit_media::{Ffmpeg, attention_maps};
+use tacit_recording::cohort::{Member, calibrate_together};
+use tacit_sim::{Scanpath, show};
+
+use crate::people::Person;
+
+const STEP_MS: f64 = 100.0;
+const NEAREST: usize = 8;
+
+pub struct Material {
+    pub folder: PathBuf,
+    pub people: Vec<Person>,
+    pub videos: Vec<(Clip, Arc<ContentMaps>)>,
+    pub pages: Vec<(Clip, Arc<ContentMaps>)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Scenario {
+    /// The share of the warm-up that is followed, if there is one.
+    pub warmup: Option<f64>,
+    pub pages: bool,
+    pub seconds: f64,
+    pub reference: bool,
+    /// Whether eight people are calibrated together, instead of four apart.
+    pub cohort: bool,
+}
+
+/// One subject of a scenario, after calibration.
+pub struct Outcome {
+    pub calibration: Calibration,
+    pub error_deg: f64,
+}
+
+struct Splicer<'a> {
+    person: &'a Person,
+    random: &'a mut StdRng,
+    viewing: Viewing,
+}
+
+impl Material {
+    pub fn read(folder: &Path) -> anyhow::Result<Self> {
+        let (ffmpeg, networks) = (Ffmpeg::find()?, tacit_models::networks(None)?);
+        let with_maps = |clip: Clip| {
+            let maps = attention_maps(&ffmpeg, &networks, &clip.file, |_| {})?;
+            Ok((clip, Arc::new(maps)))
+        };
+        let clips = |name| {
+            Clip::read_all(&folder.join(name))?
+                .into_iter()
+                .map(with_maps)
+                .collect::<anyhow::Result<_>>()
+        };
+        let people = Person::read_all(&folder.join("faces"), &networks)?;
+        Ok(Self {
+            folder: folder.to_owned(),
+            people,
+            videos: clips("videos")?,
+            pages: clips("pages")?,
+        })
+    }
+}
+
+impl Splicer<'_> {
+    /// Adds the frames of a look. Their true labels go where only `explicit` reads them.
+    fn look(&mut self, start_ms: f64, end_ms: f64, point: ScreenPx) {
+        if !self.viewing.screen.rect().contains(point) {
+            return;
+        }
+        let mut near: Vec<_> =
+            self.person.pool.iter().map(|photo| (photo.target.distance(point), photo)).collect();
+        near.select_nth_unstable_by(NEAREST, |a, b| a.0.total_cmp(&b.0));
+        for step in (start_ms / STEP_MS).ceil() as u32..(end_ms / STEP_MS).ceil() as u32 {
+            let (time_ms, photo) =
+                (f64::from(step) * STEP_MS, near[self.random.random_range(0..NEAREST)].1);
+            if self.viewing.samples.last().is_none_or(|last| last.time_ms < time_ms) {
+                self.viewing.samples.push(Sample { time_ms, reading: photo.reading.clone() });
+                self.viewing.calibration_targets.push(Target {
+                    start_ms: time_ms,
+                    end_ms: time_ms + 1.0,
+                    point: photo.target,
+                });
+            }
+        }
+    }
+}
+
+impl Scenario {
+    /// Subjects who all saw the same stimuli, which the seed picks.
+    pub fn members(&self, material: &Material, seed: u64) -> Vec<Member> {
+        let mut random = StdRng::seed_from_u64(seed);
+        let mut clips: Vec<_> =
+            if self.pages { &material.pages } else { &material.videos }.iter().collect();
+        clips.shuffle(&mut random);
+        let mut left_ms = self.seconds * 1000.0;
+        clips.retain(|(clip, _)| {
+            left_ms -= clip.duration_ms;
+            left_ms + clip.duration_ms > 0.0
+        });
+        let first_viewer = u64::from(random.random::<u16>());
+        let member = |subject: usize| {
+            let person = &material.people[subject % material.people.len()];
+            let mut path = Scanpath::new(person.screen, random.random());
+            let mut splicer = Splicer {
+                person,
+                random: &mut random,
+                viewing: Viewing::new(person.screen, Vec::new()),
+            };
+            if let Some(share) = self.warmup {
+                let span = path.warmup(share);
+                for time_ms in (0..span.end as u32).step_by(STEP_MS as usize).map(f64::from) {
+                    splicer.look(time_ms, time_ms + 1.0, path.at(time_ms));
+                }
+                show(&mut splicer.viewing, Stimulus::new(Content::Warmup), span);
+            }
+            let mut clock_ms = path.duration_ms();
+            for (clip, maps) in &clips {
+                let own = clip.viewer(first_viewer + subject as u64);
+                for look in &own {
+                    let end_ms = (look.start_ms + look.duration_ms).min(clip.duration_ms);
+                    let point = person.screen.rect().screen_from_stimulus(look.point);
+                    splicer.look(clock_ms + look.start_ms, clock_ms + end_ms, point);
+                }
+                let others =
+                    clip.looks.iter().filter(|look| self.reference && look.viewer != own[0].viewer);
+                let stimulus = Stimulus {
+                    reference: others.copied().collect(),
+                    ..Stimulus::new(Content::Maps(maps.clone()))
+                };
+                show(&mut splicer.viewing, stimulus, clock_ms..clock_ms + clip.duration_ms);
+                clock_ms += clip.duration_ms;
+            }
+            let shared = if self.cohort { 0 } else { 1000 * subject };
+            Member {
+                keys: (shared..shared + splicer.viewing.stimuli.len()).collect(),
+                viewing: splicer.viewing,
+            }
+        };
+        (0..if self.cohort { 8 } else { 4 }).map(member).collect()
+    }
+
+    pub fn run(&self, material: &Material, method: Method, seed: u64) -> Vec<Outcome> {
+        let calibrations = calibrate_together(method, &mut self.members(material, seed));
+        let outcome = |(calibration, person): (Calibration, &Person)| Outcome {
+            error_deg: person.error_deg(&calibration),
+            calibration,
+        };
+        calibrations.into_iter().zip(material.people.iter().cycle()).map(outcome).collect()
+    }
+}

@@ -1,0 +1,145 @@
+//! The tables that need real faces, scanpaths and stimuli.
+
+use nalgebra::DVector;
+use rayon::prelude::*;
+use tacit_bench_science::mean;
+use tacit_bench_science::page::Table;
+use tacit_gaze::Method;
+use tacit_gaze::attention::Grid;
+use tacit_gaze::attention::gbvs::Pyramid;
+use tacit_media::read_picture;
+
+use crate::splice::{Material, Outcome, Scenario};
+use crate::verdicts;
+
+type Maker = fn(&Material) -> anyhow::Result<Table>;
+pub const ALL: [(&str, Maker); 4] =
+    [("methods", methods), ("warmup", warmup), ("expected", expected), ("parts", parts)];
+
+const SEEDS: std::ops::Range<u64> = 0..3;
+const NOTHING: Scenario =
+    Scenario { warmup: None, pages: false, seconds: 0.0, reference: false, cohort: false };
+const REFERENCE: Scenario = Scenario { seconds: 120.0, reference: true, ..NOTHING };
+const ALONE: Scenario = Scenario { seconds: 180.0, ..NOTHING };
+
+fn outcomes(material: &Material, scenario: Scenario, method: Method) -> Vec<Outcome> {
+    SEEDS.flat_map(|seed| scenario.run(material, method, seed)).collect()
+}
+
+fn error(outcomes: &[Outcome]) -> String {
+    format!("{:.2}", mean(outcomes.iter().map(|outcome| outcome.error_deg)))
+}
+
+fn ready<'a>(calibrations: impl ExactSizeIterator<Item = &'a tacit_gaze::Calibration>) -> String {
+    let all = calibrations.len();
+    format!("{} of {all}", calibrations.filter(|calibration| calibration.reason.is_none()).count())
+}
+
+fn methods(material: &Material) -> anyhow::Result<Table> {
+    let scenarios = [
+        ("warm-up and video", Scenario { warmup: Some(0.7), seconds: 120.0, ..NOTHING }),
+        ("alone", ALONE),
+        ("cohort", Scenario { cohort: true, ..ALONE }),
+        ("reference", REFERENCE),
+        ("pages, reference", Scenario { pages: true, ..REFERENCE }),
+        ("pages, alone", Scenario { pages: true, reference: false, ..REFERENCE }),
+    ];
+    let mut table = Table::new(["method"].into_iter().chain(scenarios.map(|(name, _)| name)));
+    for &method in Method::ALL {
+        let results = scenarios.map(|(_, scenario)| outcomes(material, scenario, method));
+        let name = if method == Method::Explicit {
+            "true labels".to_owned()
+        } else {
+            format!("`{method}`")
+        };
+        table.row(name, results.iter().map(|outcomes| error(outcomes)));
+        if method == Method::Fused {
+            table.row(
+                "of which `ready`",
+                results.iter().map(|all| ready(all.iter().map(|one| &one.calibration))),
+            );
+        }
+    }
+    let frames = scenarios.map(|(_, scenario)| {
+        let members = SEEDS.flat_map(|seed| scenario.members(material, seed));
+        format!("{:.0}", mean(members.map(|member| member.viewing.samples.len() as f64)))
+    });
+    table.row("frames that each had to fit on", frames);
+    Ok(table)
+}
+
+fn warmup(material: &Material) -> anyhow::Result<Table> {
+    let mut table = Table::new(["followed", "error", "`ready`"]);
+    for share in [0.7, 0.5, 0.3] {
+        let all = outcomes(material, Scenario { warmup: Some(share), ..NOTHING }, Method::Fused);
+        table.row(
+            format!("{:.0}%", 100.0 * share),
+            [error(&all), ready(all.iter().map(|one| &one.calibration))],
+        );
+    }
+    Ok(table)
+}
+
+/// The constants of the expected error were fitted on other seeds than these.
+fn expected(material: &Material) -> anyhow::Result<Table> {
+    let spliced: Vec<_> =
+        (0..30).flat_map(|seed| verdicts::mixed_spliced(material, seed)).collect();
+    let simulated: Vec<_> = (0..120).into_par_iter().map(verdicts::mixed_simulated).collect();
+    let mut table = Table::new(["sessions", "count", "Spearman", "inside the 90% interval"]);
+    for (name, sets) in [
+        ("spliced", vec![&spliced]),
+        ("simulated", vec![&simulated]),
+        ("both", vec![&spliced, &simulated]),
+    ] {
+        let all = sets.into_iter().flatten();
+        let [spearman, covered] = verdicts::agreement(all.clone());
+        table.row(
+            name,
+            [all.count().to_string(), format!("{spearman:.2}"), format!("{:.0}%", 100.0 * covered)],
+        );
+    }
+    Ok(table)
+}
+
+fn parts(material: &Material) -> anyhow::Result<Table> {
+    let mut table = Table::new(["check", "result"]);
+    let found =
+        material.people.iter().map(|person| format!("{:.1}%", 100.0 * person.share_with_eyes()));
+    table.row(
+        "photos in which open eyes are found, by person",
+        [found.collect::<Vec<_>>().join(", ")],
+    );
+    let wrong = (0..10).flat_map(|seed| {
+        [REFERENCE, ALONE].map(|scenario| verdicts::wrongly_paired(material, scenario, seed))
+    });
+    table.row(
+        "`ready` when spliced sessions are paired with the wrong videos",
+        [ready(wrong.flatten().collect::<Vec<_>>().iter())],
+    );
+
+    let mut files: Vec<_> = material
+        .folder
+        .join("gbvs")
+        .read_dir()?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<anyhow::Result<_>>()?;
+    files.sort();
+    let mut correlations = Vec::new();
+    // Each picture, NAME_input, sorts just before its map, NAME_map.
+    for [picture, map] in files.as_chunks().0 {
+        let (picture, map) = (read_picture(picture)?, read_picture(map)?);
+        let ours = Pyramid::new(picture.width() as usize, picture.height() as usize, &picture)
+            .still_saliency();
+        let theirs = Grid::from_fn(map.width() as usize, map.height() as usize, |x, y| {
+            map.get_pixel(x as u32, y as u32)[0].into()
+        });
+        let cells = theirs.values().len();
+        let ours =
+            DVector::from_fn(cells, |cell, _| f64::from(ours.sample(theirs.cell_centre(cell))));
+        let [ours, theirs] = [ours, DVector::from_column_slice(theirs.values()).cast()]
+            .map(|map| map.add_scalar(-map.mean()).normalize());
+        correlations.push(format!("{:.3}", ours.dot(&theirs)));
+    }
+    table.row("correlation of GBVS with its authors' maps", [correlations.join(", ")]);
+    Ok(table)
+}
