@@ -3,6 +3,7 @@
 mod accounts;
 mod doctor;
 mod serve;
+mod track;
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -45,6 +46,10 @@ enum Command {
     Serve(serve::Serve),
     /// Only run jobs, beside servers that share the database and the files
     Worker(serve::Worker),
+    /// Track and calibrate webcam recordings made elsewhere, without a server
+    Track(track::Track),
+    /// Fetch the tracker's models now, instead of on first need
+    Models(track::Models),
     /// Manage API tokens
     #[command(subcommand)]
     Token(accounts::TokenCommand),
@@ -91,6 +96,8 @@ async fn run(command: Command) -> Result<()> {
     match command {
         Command::Serve(serve) => serve.run().await,
         Command::Worker(worker) => worker.run().await,
+        Command::Track(track) => track.run(),
+        Command::Models(models) => models.run(),
         Command::Token(command) => command.run().await,
         Command::Account(command) => command.run().await,
         Command::Doctor(config) => doctor::run(&config).await,

@@ -185,7 +185,7 @@ mod tests {
         /// From far away angles are proportional to millimetres, and the product of two Gaussians
         /// has a closed form.
         #[test]
-        fn a_gaussian_map_gives_the_textbook_posterior(offset_mm in -20.0..20.0, noise_mm in 8.0..20.0) {
+        fn a_gaussian_map_gives_the_textbook_posterior(offset_mm in -20.0..20.0_f64, noise_mm in 8.0..20.0_f64) {
             let (screen, eye) = (Screen::new(400.0, 250.0, 400.0, 250.0), ScreenMm::new(200.0, 125.0, 1e4));
             let map = Grid::from_fn(40, 25, |x, y| {
                 let squared = (x as f32 - 19.5).powi(2) + (y as f32 - 12.0).powi(2);
