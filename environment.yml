@@ -10,3 +10,4 @@ dependencies:
   - c-compiler
   - pip
   - geckodriver
+  - seaweedfs

@@ -3,6 +3,7 @@
 pub mod data;
 pub mod page;
 pub mod python;
+pub mod session;
 
 use std::path::Path;
 

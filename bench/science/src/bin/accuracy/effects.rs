@@ -9,7 +9,7 @@ use tacit_gaze::viewing::Target;
 use tacit_gaze::{Calibration, Method, Viewing};
 use tacit_sim::{LAPTOP, WebcamSubject};
 
-use crate::session::{Session, fit, video};
+use tacit_bench_science::session::{Session, fit, video};
 
 const TRIAL_MS: f64 = 30_000.0;
 

@@ -2,7 +2,6 @@
 
 mod effects;
 mod people;
-mod session;
 mod simulated_tables;
 mod splice;
 mod spliced_tables;

@@ -5,9 +5,9 @@ use tacit_bench_science::mean;
 use tacit_bench_science::page::Table;
 
 use crate::effects::{self, Group, PLAIN};
-use crate::session::Session;
 use crate::stability;
 use crate::verdicts::Viewer;
+use tacit_bench_science::session::Session;
 
 type Maker = fn() -> Table;
 pub const ALL: [(&str, Maker); 3] =

@@ -9,7 +9,7 @@ use tacit_sim::{
     target_grid,
 };
 
-use crate::session::{Session, error_deg, fit};
+use tacit_bench_science::session::{Session, error_deg, fit};
 
 /// How far the lag that is found is from a true one of 0 to 200 ms. The eye trails what it follows
 /// by `eye_lag_ms`, or else by a personal 80 to 180 ms, which looks the same as a late camera.

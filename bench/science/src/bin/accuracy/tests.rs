@@ -10,9 +10,9 @@ use tacit_gaze::{Gaze, Method, calibrate};
 use tacit_sim::WebcamSubject;
 
 use crate::effects::{self, Group, PLAIN};
-use crate::session::{Session, error_deg};
 use crate::stability;
 use crate::verdicts::{self, Viewer};
+use tacit_bench_science::session::{Session, error_deg};
 
 fn means(people: u64, trial: impl Fn(u64) -> [f64; 2] + Send + Sync) -> [f64; 2] {
     let pairs: Vec<_> = (0..people).into_par_iter().map(trial).collect();

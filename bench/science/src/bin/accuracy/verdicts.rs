@@ -9,8 +9,8 @@ use tacit_gaze::{Calibration, Method};
 use tacit_recording::cohort::Member;
 use tacit_sim::{Scene, WebcamSubject};
 
-use crate::session::{Session, error_deg, fit, video};
 use crate::splice::{Material, Outcome, Scenario};
+use tacit_bench_science::session::{Session, error_deg, fit, video};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Viewer {
