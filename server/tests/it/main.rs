@@ -11,3 +11,4 @@ mod participant;
 mod recruitment;
 mod several_machines;
 mod stimuli;
+mod manual;
