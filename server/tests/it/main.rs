@@ -3,6 +3,7 @@
 mod access;
 mod accounts;
 mod calibrations;
+mod dashboard;
 mod first_start;
 mod fixtures;
 mod ingest;

@@ -47,6 +47,9 @@ pub fn page(lens: Lens) -> AnyView {
 }
 
 fn explore(shown: Shown) -> AnyView {
+    if shown.surface.read_value().trials == 0 {
+        return surfaces::no_gaze();
+    }
     let (mode, person, whole) = (Bind::new(Mode::Heatmap), Bind::new(None), Bind::new(false));
     let viewer = Viewer { shown, mode, person, whole, trials: RwSignal::new(Vec::new()) };
     let (stage, heatmap) = (shown.stage, viewer.heatmap());

@@ -33,16 +33,19 @@ fn surface_path(lens: Lens, surface: &Surface, rest: &str) -> String {
     lens.path(&format!("/surfaces/{}{rest}", js_sys::encode_uri_component(&surface.id)))
 }
 
+pub fn no_gaze() -> AnyView {
+    let help = "A session appears here once it has ended and is calibrated, unless it is excluded.";
+    block("card", empty(Icon::Eye, "No gaze yet", help))
+}
+
 /// A row of the surfaces, and what `content` makes of the chosen one.
 pub fn choose(lens: Lens, content: fn(Shown) -> AnyView) -> AnyView {
-    let surfaces =
-        Remote::<Vec<Surface>>::all(move || lens.path("/surfaces")).refreshing(5, Vec::is_empty);
+    let surfaces = Remote::<Vec<Surface>>::all(move || lens.path("/surfaces"));
     let show = move |all: Option<Arc<Vec<Surface>>>| {
         let Some(all) = all else { return nothing() };
         let usual = all.iter().position(|one| one.background != Background::Warmup).unwrap_or(0);
         if all.is_empty() {
-            let help = "A session appears here once it has ended and is calibrated, unless it is excluded.";
-            return block("card", empty(Icon::Eye, "No gaze yet", help));
+            return no_gaze();
         }
         let (read, written) = (all.clone(), all.clone());
         let chosen = lens.surface.map(

@@ -22,6 +22,13 @@ pub fn hertz(rate: f64) -> String {
     format!("{rate:.0} Hz")
 }
 
+pub fn bytes(bytes: u64) -> String {
+    match bytes {
+        ..1_000_000 => format!("{} kB", bytes.div_ceil(1_000)),
+        _ => format!("{:.1} MB", bytes as f64 / 1e6),
+    }
+}
+
 pub fn seconds(ms: f64) -> String {
     format!("{:.2} s", ms / 1000.0)
 }

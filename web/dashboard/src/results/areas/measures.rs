@@ -54,6 +54,13 @@ pub fn cards(shown: Shown, saved: Bind<Vec<Area>>) -> AnyView {
             });
             let (measure, area) = (Bind::new(0), Bind::new(None));
             let spans = results.view(move |results| {
+                if results.areas.iter().all(|area| area.conditions.is_empty()) {
+                    return empty(
+                        Icon::Eye,
+                        "No gaze yet",
+                        "The areas are saved, and wait for it.",
+                    );
+                }
                 let results = results.clone();
                 live(move || compare(&results, &MEASURES[measure.get()]))
             });

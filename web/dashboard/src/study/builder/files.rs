@@ -97,7 +97,7 @@ pub fn section(draft: Draft) -> AnyView {
 }
 
 fn line(study: Open, file: &Stimulus) -> Vec<AnyView> {
-    let mut details = vec![format::label(file.kind), format!("{:.1} MB", file.bytes as f64 / 1e6)];
+    let mut details = vec![format::label(file.kind), format::bytes(file.bytes)];
     if let Some(media) = file.media.as_ref().filter(|media| media.width > 0) {
         details.push(format!("{} × {}", media.width, media.height));
         details.extend(media.duration_ms.map(format::duration));

@@ -53,7 +53,28 @@ pub fn summary(study: Open, kind: &StepKind) -> String {
     }
 }
 
+/// Names a step after each file that is chosen for it, until someone names it otherwise.
+fn name_after_file(study: Open, step: Bind<Step>) {
+    let stem = move |id| {
+        let name = study.stimulus(id?)?.name;
+        Some(name.rsplit_once('.').map_or(name.as_str(), |(stem, _)| stem).to_owned())
+    };
+    let named_after = StoredValue::new(step.peek().stimulus());
+    Effect::new(move || {
+        let (file, earlier) = (step.with(Step::stimulus), named_after.get_value());
+        if let Some(name) = stem(file).filter(|_| file != earlier) {
+            named_after.set_value(file);
+            step.update(|step| {
+                if step.name.is_empty() || Some(&step.name) == stem(earlier).as_ref() {
+                    step.name = name;
+                }
+            });
+        }
+    });
+}
+
 pub fn editor(draft: Draft, step: Bind<Step>) -> AnyView {
+    name_after_file(draft.study, step);
     let name = Field::new("Name in results")
         .placeholder(steps::kind(&step.peek().kind).1)
         .hint(format!("Participants never see it. The step's id in exports is {}.", step.peek().id))
