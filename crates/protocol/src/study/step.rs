@@ -133,6 +133,11 @@ impl Step {
         Self { id: id.into(), name: String::new(), conditions: Vec::new(), shuffle: false, kind }
     }
 
+    /// Its name, or else that of its kind.
+    pub fn title(&self) -> &str {
+        if self.name.trim().is_empty() { self.kind.title() } else { &self.name }
+    }
+
     pub fn is_shown_in(&self, condition: Option<&str>) -> bool {
         self.conditions.is_empty()
             || self.conditions.iter().any(|own| Some(own.as_str()) == condition)
@@ -145,6 +150,20 @@ impl Step {
 }
 
 impl StepKind {
+    pub fn title(&self) -> &'static str {
+        match self {
+            Self::Instructions { .. } => "Instructions",
+            Self::Warmup => "Warm-up",
+            Self::Video { .. } => "Video",
+            Self::Picture { .. } => "Picture",
+            Self::Website { .. } => "Website",
+            Self::Question(_) => "Question",
+            Self::Validation { .. } => "Validation",
+            Self::Calibration { .. } => "Explicit calibration",
+            Self::Debrief { .. } => "Debrief",
+        }
+    }
+
     pub fn stimulus_mut(&mut self) -> Option<&mut Uuid> {
         match self {
             Self::Video { stimulus, .. }

@@ -71,6 +71,7 @@ fn sessions(lens: Lens) -> AnyView {
     let controls = views![
         Field::new("Grade").select(grades, pager.filter(grade)),
         Field::new("Show").select(kinds, pager.filter(excluded)),
+        button("Find by id").on(move || session::find(lens.study)),
         lens.is_editable().then(rules),
     ];
     card_with(

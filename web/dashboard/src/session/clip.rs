@@ -7,7 +7,7 @@ use tacit_protocol::timeline::{PageSpan, StepSpan, Timeline};
 
 use crate::stage::trail::Trail;
 use crate::stage::{Backdrop, Page, Scene};
-use crate::study::{Open, steps};
+use crate::study::Open;
 
 #[derive(Clone, PartialEq)]
 pub struct Clip {
@@ -66,7 +66,7 @@ fn whole_step(study: Open, step: &Step, span: &StepSpan, timeline: &Timeline) ->
     };
     let scene = Scene { width: rect.width, height: rect.height, backdrop };
     Some(Clip {
-        title: steps::title(step),
+        title: step.title().to_owned(),
         step: step.id.clone(),
         scene,
         duration_ms,
@@ -82,7 +82,7 @@ fn page(step: &Step, timeline: &Timeline, visit: &[&PageSpan]) -> Clip {
     let (start_ms, end_ms) = (visit[0].start_ms, visit[visit.len() - 1].end_ms);
     let backdrop = Backdrop::Page(Page::new("", timeline.elements(shown).to_vec()));
     Clip {
-        title: format!("{}: {}", steps::title(step), shown.url),
+        title: format!("{}: {}", step.title(), shown.url),
         step: step.id.clone(),
         scene: Scene { width: shown.view.page_width, height: shown.view.page_height, backdrop },
         duration_ms: end_ms - start_ms,

@@ -1,10 +1,33 @@
 //! Sessions as they happen, before they are graded.
 
 use tacit_protocol::Paged;
-use tacit_protocol::session::Session;
+use tacit_protocol::session::{Session, Subject};
+use tacit_protocol::study::Step;
 
-use crate::study::{Open, steps};
+use crate::study::Open;
 use crate::ui::*;
+use crate::{api, shell};
+
+/// Goes to a person's latest session, given the id by which their platform knows them.
+pub fn find(study: Open) {
+    overlay::open("Find a participant", move || {
+        let (id, go) = (Bind::new(String::new()), shell::navigator());
+        form("Find", Field::new("Recruitment id").required().text(id), move || async move {
+            let unknown =
+                || api::invalid("Nobody in this study has that id, or it has been deleted.");
+            let filter = [("external_id", Some(id.peek().trim().to_owned()))];
+            let subjects: Paged<Subject> =
+                api::get(api::query(study.path("/subjects"), &filter)).await?;
+            let subject = subjects.items.first().ok_or_else(unknown)?.id;
+            let sessions: Paged<Session> =
+                api::get(study.path(&format!("/sessions?subject_id={subject}"))).await?;
+            go(&study
+                .path(&format!("/sessions/{}", sessions.items.first().ok_or_else(unknown)?.id)));
+            overlay::close();
+            Ok(())
+        })
+    });
+}
 
 /// The latest previews, if there are any.
 pub fn previews(study: Open) -> AnyView {
@@ -21,7 +44,7 @@ pub fn table_of(study: Open, sessions: &[Session]) -> AnyView {
     let line = |session: &Session| {
         let reached = session.last_step.as_ref().map(|id| {
             let place = session.steps.iter().position(|step| step == id).map_or(0, |at| at + 1);
-            let title = current.design.step(id).map_or(id.clone(), steps::title);
+            let title = current.design.step(id).map_or(id.as_str(), Step::title);
             format!("{place} of {}: {title}", session.steps.len())
         });
         let calibration = session.calibration.as_ref();

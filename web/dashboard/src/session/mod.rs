@@ -14,9 +14,9 @@ use tacit_protocol::study::{Design, Outcome, Revision, StepKind};
 use tacit_protocol::timeline::Timeline;
 use uuid::Uuid;
 
-pub use list::{previews, table_of};
+pub use list::{find, previews, table_of};
 
-use crate::study::{Open, steps};
+use crate::study::Open;
 use crate::ui::*;
 use crate::{api, shell};
 
@@ -131,7 +131,7 @@ fn answers(design: &Design, timeline: &Timeline) -> AnyView {
     let rows = timeline.answers.iter().map(|answer| {
         let prompt = design.step(&answer.step).map(|step| match &step.kind {
             StepKind::Question(question) => question.prompt.clone(),
-            _ => steps::title(step),
+            _ => step.title().to_owned(),
         });
         cells![prompt, answer.values.join("; ")]
     });

@@ -4,7 +4,6 @@ mod builder;
 mod jobs;
 mod manage;
 mod publish;
-pub mod steps;
 
 use std::sync::Arc;
 

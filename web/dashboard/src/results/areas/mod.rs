@@ -52,24 +52,25 @@ fn edit(shown: Shown, saved: &Areas) -> AnyView {
 impl Editor {
     /// Gives the areas that the server has, and a view of how saving goes.
     fn save_changes(self) -> (Bind<Vec<Area>>, AnyView) {
-        let (saved, tried, task) =
-            (Bind::new(self.areas.peek()), Bind::new(self.areas.peek()), Task::new());
-        let save = move || {
-            let (areas, path) = (self.areas.peek(), self.shown.path("/areas"));
-            tried.set(areas.clone());
+        let (saved, task) = (Bind::new(self.areas.peek()), Task::new());
+        // It outlives the page, so that a change made during a save is sent even then.
+        let waiting = ArcStoredValue::new(None);
+        let save = Callback::new(move |()| {
+            waiting.set_value(Some(self.areas.peek()));
+            let (waiting, path) = (waiting.clone(), untrack(|| self.shown.path("/areas")));
+            let next = move || waiting.write_value().take();
             task.run(async move {
-                api::put::<Areas>(path, Areas { areas: areas.clone() }).await?;
-                saved.set(areas);
+                while let Some(areas) = next() {
+                    api::put::<Areas>(path.clone(), Areas { areas: areas.clone() }).await?;
+                    saved.set(areas);
+                }
                 Ok(())
             });
-        };
-        Effect::new(move || {
-            if !task.busy() && self.areas.get() != tried.peek() {
-                untrack(save);
-            }
         });
-        let failed = move || !task.busy() && tried.get() != saved.get();
-        (saved, views![task.error(), when(failed, move || row(button("Save again").on(save)))])
+        Effect::watch(move || self.areas.get(), move |_, _, _| save.run(()), false);
+        let failed = move || !task.busy() && self.areas.get() != saved.get();
+        let again = move || row(button("Save again").on(move || save.run(())));
+        (saved, views![task.error(), when(failed, again)])
     }
 
     fn tools(self) -> AnyView {

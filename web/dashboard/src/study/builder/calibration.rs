@@ -5,11 +5,10 @@ use tacit_gaze::methods::choi::ChoiSettings;
 use tacit_gaze::methods::wang_ji::{Kappa, Variant, WangJiSettings};
 use tacit_gaze::methods::{MapSource, Settings};
 use tacit_protocol::calibration::Recalibrate;
-use tacit_protocol::study::{Design, Step};
+use tacit_protocol::study::{Design, Step, StepKind};
 
 use super::{Draft, beside, editable, group};
 use crate::api;
-use crate::study::steps;
 use crate::ui::*;
 
 fn about(method: Method) -> &'static str {
@@ -83,9 +82,13 @@ fn fitted(draft: Draft, design: Design) -> AnyView {
         );
         let summary = super::step::summary(draft.study, &step.kind);
         let caution = if differs { " · differs by condition" } else { "" };
-        Field::new(steps::title(step)).hint(summary + caution).check(used)
+        Field::new(step.title()).hint(summary + caution).check(used)
     };
-    list(design.steps.iter().filter(|step| steps::is_watched(&step.kind)).map(tick))
+    let is_watched = |step: &&Step| {
+        use StepKind::{Picture, Video, Warmup, Website};
+        matches!(step.kind, Warmup | Video { .. } | Picture { .. } | Website { .. })
+    };
+    list(design.steps.iter().filter(is_watched).map(tick))
 }
 
 fn method_settings(draft: Draft) -> AnyView {

@@ -81,7 +81,7 @@ impl Edit {
 
 impl Draft {
     pub fn of(study: Open) -> Self {
-        let kept = UNSAVED.read_value().get(&study.id).cloned();
+        let kept = UNSAVED.read_value().get(&study.id).filter(|_| study.is_owner).cloned();
         let edit = Bind::new(kept.unwrap_or_else(|| Edit::of(&study.get())));
         Effect::new(move || {
             let saved = Edit::of(&study.get());

@@ -5,7 +5,7 @@ use tacit_protocol::stimulus::StimulusKind;
 use tacit_protocol::study::{SiteSource, Step, StepKind, TargetPattern};
 
 use super::{Draft, beside, files, question, seconds, website};
-use crate::study::{Open, steps};
+use crate::study::Open;
 use crate::ui::*;
 
 const PATTERNS: [(TargetPattern, &str); 4] = [
@@ -76,7 +76,7 @@ fn name_after_file(study: Open, step: Bind<Step>) {
 pub fn editor(draft: Draft, step: Bind<Step>) -> AnyView {
     name_after_file(draft.study, step);
     let name = Field::new("Name in results")
-        .placeholder(steps::kind(&step.peek().kind).1)
+        .placeholder(step.peek().kind.title())
         .hint(format!("Participants never see it. The step's id in exports is {}.", step.peek().id))
         .text(step.part(|step| &mut step.name));
     let shuffle = Field::new("Shuffle")

@@ -7,7 +7,6 @@ use uuid::Uuid;
 use wasm_bindgen::JsCast;
 
 use super::{Draft, editable};
-use crate::study::steps;
 use crate::ui::*;
 
 /// The list that is being edited, and which of its steps is unfolded.
@@ -24,8 +23,7 @@ pub fn section(draft: Draft) -> AnyView {
     let ids = move || steps.with(|all| all.iter().map(|step| step.id.clone()).collect::<Vec<_>>());
     let items = view! { <For each=ids key=String::clone children=move |id| sequence.item(id) /> };
     let add = |kind: StepKind| {
-        let (icon, name) = steps::kind(&kind);
-        button(name).icon(icon).on(move || sequence.add(kind.clone()))
+        button(kind.title()).icon(icon(&kind)).on(move || sequence.add(kind.clone()))
     };
     let adders = || views![view! { <h3>"Add a step"</h3> }, row(list(blanks().map(add)))];
     let content = views![
@@ -53,6 +51,20 @@ fn blanks() -> [StepKind; 9] {
     ]
 }
 
+fn icon(kind: &StepKind) -> Icon {
+    match kind {
+        StepKind::Instructions { .. } => Icon::Text,
+        StepKind::Warmup => Icon::Spark,
+        StepKind::Video { .. } => Icon::Video,
+        StepKind::Picture { .. } => Icon::Picture,
+        StepKind::Website { .. } => Icon::Globe,
+        StepKind::Question(_) => Icon::Question,
+        StepKind::Validation { .. } => Icon::Check,
+        StepKind::Calibration { .. } => Icon::Target,
+        StepKind::Debrief { .. } => Icon::Flag,
+    }
+}
+
 fn advice(design: &Design) -> AnyView {
     let lacks = |wanted: fn(&StepKind) -> bool| !design.steps.iter().any(|step| wanted(&step.kind));
     let warmup = "Without the warm-up, calibration needs a few minutes of varied viewing.";
@@ -67,7 +79,7 @@ fn advice(design: &Design) -> AnyView {
 /// Results are kept by step id, so a new step must not take that of one deleted earlier.
 fn new_id(kind: &StepKind) -> String {
     let suffix = (js_sys::Math::random() * f64::from(1 << 24)) as u32;
-    format!("{}-{suffix:06x}", steps::kind(kind).1.to_lowercase().replace(' ', "-"))
+    format!("{}-{suffix:06x}", kind.title().to_lowercase().replace(' ', "-"))
 }
 
 /// Moves the focus, once the page has caught up.
@@ -105,10 +117,10 @@ impl Sequence {
         let is_open = move || self.open.read().as_ref() == Some(&*id.read_value());
         let label = live(move || {
             let step = step.get();
-            let title = format!("{}. {}", index.get() + 1, steps::title(&step));
+            let title = format!("{}. {}", index.get() + 1, step.title());
             let summary = super::step::summary(self.draft.study, &step.kind);
             views![
-                steps::kind(&step.kind).0.view(),
+                icon(&step.kind).view(),
                 view! { <span><span class="label">{title}</span><small>{summary}</small></span> },
                 step.shuffle.then(|| badge(Tone::Neutral, "Shuffled")),
                 (!step.conditions.is_empty())
