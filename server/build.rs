@@ -19,7 +19,7 @@ use anyhow::{Context, Result, ensure};
 use bundle::Bundle;
 
 /// The folders of `web/` that hold a program, each in a package named `tacit-FOLDER`.
-const APPS: [&str; 3] = ["dashboard", "participant", "worker"];
+const APPS: [&str; 4] = ["dashboard", "module", "participant", "worker"];
 
 fn main() -> Result<()> {
     let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("no workspace")?;

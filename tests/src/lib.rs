@@ -3,6 +3,8 @@
 mod api;
 pub mod browser;
 pub mod faults;
+pub mod loopback;
+pub mod shop;
 pub mod process;
 mod server;
 mod stream;
