@@ -62,6 +62,9 @@ pub struct Config {
     /// The largest file that can be uploaded, in megabytes
     #[arg(long, env = "TACIT_MAX_UPLOAD_MB", default_value_t = 2_000, value_name = "MB")]
     pub max_upload_mb: u32,
+    /// Lets sites be imported and checked at this HOST or HOST:PORT of a private network
+    #[arg(long, env = "TACIT_ALLOW_PRIVATE_SITE", value_delimiter = ',', value_name = "HOST")]
+    pub allow_private_site: Vec<String>,
 }
 
 /// Cheap to clone. It holds nothing that another process would need.

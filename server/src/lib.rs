@@ -21,6 +21,7 @@ pub mod jobs;
 pub mod retention;
 pub mod secret;
 pub mod sessions;
+pub mod sites;
 pub mod stimuli;
 pub mod studies;
 pub mod subjects;

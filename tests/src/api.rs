@@ -112,8 +112,22 @@ impl Api {
 
     /// Uploads a video or a picture, and waits until it is ready.
     pub async fn upload(&self, study: &Study, name: &str, bytes: Vec<u8>) -> Result<Stimulus> {
+        self.upload_as(study, &[("name", name)], bytes).await
+    }
+
+    /// Uploads an archive, a page or a screenshot as a site, and waits until it is ready.
+    pub async fn upload_site(&self, study: &Study, name: &str, bytes: Vec<u8>) -> Result<Stimulus> {
+        self.upload_as(study, &[("name", name), ("site", "true")], bytes).await
+    }
+
+    async fn upload_as(
+        &self,
+        study: &Study,
+        query: &[(&str, &str)],
+        bytes: Vec<u8>,
+    ) -> Result<Stimulus> {
         let request = self.request(Method::POST, &format!("/studies/{}/stimuli", study.summary.id));
-        let stimulus: Stimulus = Self::send(request.query(&[("name", name)]).body(bytes)).await?;
+        let stimulus: Stimulus = Self::send(request.query(query).body(bytes)).await?;
         self.prepared(stimulus.id).await
     }
 

@@ -4,9 +4,9 @@ mod api;
 pub mod browser;
 pub mod faults;
 pub mod loopback;
-pub mod shop;
 pub mod process;
 mod server;
+pub mod shop;
 mod stream;
 mod take;
 

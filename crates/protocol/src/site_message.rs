@@ -27,6 +27,10 @@ pub enum SiteMessage {
         x: f64,
         y: f64,
     },
+    /// A file did not load, or a script failed. It is for previews, and is never stored.
+    Fault {
+        text: String,
+    },
     /// The page is going away.
     Leave,
 }

@@ -47,6 +47,7 @@ fn api() -> Routes {
         ("Studies", crate::jobs::routes()),
         ("Studies", crate::audit::routes()),
         ("Stimuli", crate::stimuli::routes()),
+        ("Stimuli", crate::sites::routes()),
         ("Subjects", crate::subjects::routes()),
         ("Sessions", crate::sessions::routes()),
         ("Taking part", crate::sessions::participant_routes()),
@@ -86,6 +87,7 @@ pub fn router(app: App) -> Router {
     files
         .merge(api)
         .merge(docs)
+        .merge(crate::sites::hosted_routes())
         .layer(DefaultBodyLimit::max(BODY_BYTES))
         .layer(RequestBodyTimeoutLayer::new(BODY_PAUSE))
         .layer(always(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))

@@ -19,19 +19,27 @@ use crate::{App, Result};
 
 pub async fn prepare(app: &App, id: Uuid) -> Result<()> {
     let Some(stored) = StoredStimulus::load(&app.db, id).await? else { return Ok(()) };
-    let shown = make_showable(app, &stored).await?;
-    if !app.files.exists(&stored.file(MAPS)).await? {
-        let maps = with_progress(app, id, 0.5..1.0, move |app, progress| {
-            tacit_media::attention_maps(&app.ffmpeg, &app.networks, shown.path(), progress)
-        });
-        let bytes = maps.await?.to_bytes().map_err(anyhow::Error::from)?;
-        app.files.write(&stored.file(MAPS), bytes).await?;
+    match stored.stimulus.kind {
+        StimulusKind::Site => crate::sites::prepare(app, &stored).await?,
+        StimulusKind::Video | StimulusKind::Picture => make_maps(app, &stored).await?,
     }
     let ready = sql("update stimuli set state = 'ready', progress = 1, error = null where id = $1");
     if ready.bind(id).run(&app.db).await? == 0 {
         // It was deleted while its files were being written.
         super::delete_unused_files(app, stored.stimulus.study_id, Some(&stored.content_hash))
             .await?;
+    }
+    Ok(())
+}
+
+async fn make_maps(app: &App, stored: &StoredStimulus) -> Result<()> {
+    let shown = make_showable(app, stored).await?;
+    if !app.files.exists(&stored.file(MAPS)).await? {
+        let maps = with_progress(app, stored.stimulus.id, 0.5..1.0, move |app, progress| {
+            tacit_media::attention_maps(&app.ffmpeg, &app.networks, shown.path(), progress)
+        });
+        let bytes = maps.await?.to_bytes().map_err(anyhow::Error::from)?;
+        app.files.write(&stored.file(MAPS), bytes).await?;
     }
     Ok(())
 }

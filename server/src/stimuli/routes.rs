@@ -43,12 +43,16 @@ async fn list_stimuli(
 async fn upload_stimulus(
     State(app): State<App>,
     access: Owner,
-    Query(Upload { name, .. }): Query<Upload>,
+    Query(Upload { name, site }): Query<Upload>,
     body: Body,
 ) -> Result<Created<Stimulus>> {
     let name = checked_name("name", &name)?;
     let file = upload::receive(&app, body, u64::from(app.config.max_upload_mb) * 1_000_000).await?;
-    let stored = super::add_file(&app, access.study.id, &name, file.path()).await?;
+    let stored = if site {
+        crate::sites::add_upload(&app, access.study.id, &name, file.path()).await?
+    } else {
+        super::add_file(&app, access.study.id, &name, file.path()).await?
+    };
     Ok(created(stored.stimulus))
 }
 

@@ -11,5 +11,7 @@ mod operations;
 mod participant;
 mod recruitment;
 mod several_machines;
+mod module;
+mod sites;
 mod stimuli;
 mod manual;

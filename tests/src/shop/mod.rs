@@ -63,6 +63,7 @@ impl Shop {
 
     /// Has its owner add the one line for the Tacit at this origin.
     pub fn add_script(&self, tacit: &str) {
-        self.script.get_or_init(|| format!("<script src=\"{tacit}/app/site/observer.js\"></script>"));
+        self.script
+            .get_or_init(|| format!("<script src=\"{tacit}/app/site/observer.js\"></script>"));
     }
 }

@@ -33,7 +33,8 @@ fn to_json(value: &JsValue) -> String {
 #[wasm_bindgen]
 pub async fn cameras() -> Result<JsValue, JsValue> {
     let found = Camera::list().await.map_err(failure)?.into_iter();
-    let found: Vec<_> = found.map(|each| serde_json::json!({ "id": each.id, "label": each.label })).collect();
+    let found: Vec<_> =
+        found.map(|each| serde_json::json!({ "id": each.id, "label": each.label })).collect();
     Ok(from_json(serde_json::to_string(&found)))
 }
 
@@ -43,11 +44,18 @@ pub struct Running(Tracking);
 #[wasm_bindgen]
 impl Running {
     /// `emit` takes an event's name and its value.
-    pub async fn start(base: String, camera: Option<String>, emit: Function) -> Result<Running, JsValue> {
+    pub async fn start(
+        base: String,
+        camera: Option<String>,
+        emit: Function,
+    ) -> Result<Running, JsValue> {
         // What a page's own listener throws is the page's to handle.
-        let emit = move |name: &str, value: JsValue| drop(emit.call2(&JsValue::NULL, &name.into(), &value));
+        let emit = move |name: &str, value: JsValue| {
+            drop(emit.call2(&JsValue::NULL, &name.into(), &value))
+        };
         Camera::check_support().map_err(failure)?;
-        let tracker = Tracker::load(&base, |done| emit("progress", done.into())).await.map_err(failure)?;
+        let tracker =
+            Tracker::load(&base, |done| emit("progress", done.into())).await.map_err(failure)?;
         let camera = Camera::open(camera.as_deref()).await.map_err(failure)?;
         let last_advice = Cell::new(None);
         let on_event = move |event| match event {
@@ -76,7 +84,9 @@ pub struct Calibrated(Calibration);
 impl Calibrated {
     #[wasm_bindgen(constructor)]
     pub fn new(document: &JsValue) -> Result<Calibrated, JsValue> {
-        let invalid = |cause| thrown("invalid_calibration", format!("This calibration cannot be used: {cause}."));
+        let invalid = |cause| {
+            thrown("invalid_calibration", format!("This calibration cannot be used: {cause}."))
+        };
         let calibration: Calibration =
             serde_json::from_str(&to_json(document)).map_err(|error| invalid(error.to_string()))?;
         if calibration.feature_version != FEATURE_VERSION {
@@ -86,8 +96,8 @@ impl Calibrated {
     }
 
     pub fn gaze(&self, sample: &JsValue) -> Result<Object, JsValue> {
-        let sample: Sample =
-            serde_json::from_str(&to_json(sample)).map_err(|error| thrown("invalid_sample", error))?;
+        let sample: Sample = serde_json::from_str(&to_json(sample))
+            .map_err(|error| thrown("invalid_sample", error))?;
         let (gaze, result) = (self.0.gaze(&sample), Object::new());
         Reflect::set(&result, &"status".into(), &gaze.status().into())?;
         if let Some(point) = gaze.point() {

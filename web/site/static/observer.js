@@ -4,6 +4,9 @@
 (() => {
   const script = document.currentScript;
   if (!(script instanceof HTMLScriptElement) || parent === window || parent !== top) return;
+  // An imported site may carry the line itself.
+  if ('tacitObserves' in window) return;
+  Object.assign(window, { tacitObserves: true });
   const tacit = new URL(script.src).origin;
   // Set for a site that Tacit hosts: its folder, and whether this address is one of its files.
   const { root, known } = script.dataset;

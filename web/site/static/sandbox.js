@@ -57,7 +57,7 @@
     const url = URL.parse(address, document.baseURI);
     if (!url?.protocol.startsWith('http') || String(address).startsWith('#')) return address;
     const isHere = url.host === location.host;
-    if (isHere && url.pathname.startsWith(root)) return address;
+    if (isHere && (url.pathname.startsWith(root) || url.pathname === '/app/site/observer.js')) return address;
     const folder = isHere || url.origin === origin ? '' : `_/${url.protocol.slice(0, -1)}/${url.host}/`;
     return root + folder + url.pathname.slice(1) + url.search + url.hash;
   }

@@ -169,6 +169,7 @@ impl Site {
                 let point = ScreenPx::new(viewport.left + x * scale, viewport.top + y * scale);
                 EventKind::Press { point }
             }
+            SiteMessage::Fault { .. } => return,
             SiteMessage::Leave => {
                 self.view = None;
                 EventKind::Paused

@@ -1,0 +1,162 @@
+//! The shop in a real browser's frame, and what its script reports.
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+use tacit_protocol::page::Element;
+use tacit_protocol::site_message::SiteMessage;
+use tacit_protocol::stimulus::SiteCheck;
+use tacit_protocol::study::Study;
+use tacit_tests::browser::{Browser, By};
+use tacit_tests::shop::{self, Shop};
+use tacit_tests::{Server, refusal};
+
+use super::{address, import, root};
+
+const SANDBOX: &str = "allow-scripts allow-forms";
+
+/// A page of Tacit's that frames a site and keeps its messages.
+struct Visit<'a>(&'a Browser);
+
+impl<'a> Visit<'a> {
+    async fn open(browser: &'a Browser, server: &Server, url: &str, sandbox: &str) -> Result<Self> {
+        browser.goto(&server.url).await?;
+        browser.execute(include_str!("frame.js"), vec![]).await?;
+        browser.execute("frameSite(...arguments)", vec![json!(url), json!(sandbox)]).await?;
+        browser.enter_frame(0).await?;
+        Ok(Self(browser))
+    }
+
+    async fn messages(&self) -> Result<Vec<SiteMessage>> {
+        self.0.enter_default_frame().await?;
+        let texts: Vec<String> = self.0.evaluate("heard").await?;
+        self.0.enter_frame(0).await?;
+        Ok(texts.iter().map(|text| serde_json::from_str(text)).collect::<Result<_, _>>()?)
+    }
+
+    /// Waits until the latest layout has an element, or has it no more.
+    async fn layout_with(&self, selector: &str, present: bool) -> Result<Vec<Element>> {
+        let attempt = || async {
+            let layouts = self.messages().await?.into_iter().filter_map(|message| match message {
+                SiteMessage::Layout { elements } => Some(elements),
+                _ => None,
+            });
+            let elements = layouts.last().context("no layout")?;
+            ensure!(
+                elements.iter().any(|each| each.selector == selector) == present,
+                "{elements:?}"
+            );
+            Ok(elements)
+        };
+        self.0.until(selector, attempt).await
+    }
+
+    async fn element(&self, selector: &str) -> Result<Element> {
+        let mut elements = self.layout_with(selector, true).await?.into_iter();
+        elements.find(|each| each.selector == selector).context("it was there")
+    }
+
+    /// Does what a participant would, and gives the addresses that were reported.
+    async fn go_shopping(&self, name: &str) -> Result<Vec<String>> {
+        let browser = self.0;
+        assert!(self.element("#banner").await?.fixed);
+        browser.shoot(&format!("site-{name}")).await?;
+        browser.click("#accept").await?;
+        self.layout_with("#banner", false).await?;
+        browser.click("#menu").await?;
+        assert_eq!(self.element("body > nav > a").await?.label, "All teas");
+
+        let button = self.element("#product-12 > div > button").await?;
+        assert!(!button.fixed && button.top > 3_000.0, "{button:?}");
+        browser.click(&button.selector).await?;
+        browser.wait_for_text("Cart (1)").await?;
+        let loaded = || async {
+            ensure!(
+                browser
+                    .evaluate::<bool>("[...document.images].every(each => each.naturalWidth)")
+                    .await?
+            );
+            Ok(())
+        };
+        browser.until("the pictures", loaded).await?;
+        browser.click("#cart-link").await?;
+        assert_eq!(self.element("body > main > p.item").await?.label, "Sencha");
+        assert!(browser.find_all(By::Id("banner")).await?.is_empty(), "the cookie was lost");
+
+        browser.fill("#search", "Zanzibar grüße\n").await?;
+        browser.wait_for_text("Results for Zanzibar").await?;
+        self.element("#product-1").await?;
+
+        let messages = self.messages().await?;
+        let all = format!("{messages:?}").to_lowercase();
+        assert!(!all.contains("zanzibar") && !all.contains("gr%c3") && !all.contains("grüße"));
+        let (mut urls, mut scroll, mut presses) = (Vec::new(), 0.0, Vec::new());
+        for message in messages {
+            match message {
+                SiteMessage::Page { url } => urls.push(url),
+                SiteMessage::View { scroll_y, .. } => scroll = scroll_y,
+                SiteMessage::Press { y, .. } => presses.push((y + scroll) as f32),
+                SiteMessage::Fault { text } => panic!("{text}"),
+                SiteMessage::Layout { .. } | SiteMessage::Leave => {}
+            }
+        }
+        let middle = button.top + button.height / 2.0;
+        assert!(presses.iter().any(|y| (y - middle).abs() < 2.0), "{presses:?} missed {middle}");
+        Ok(urls)
+    }
+}
+
+#[tokio::test]
+async fn the_shop_works_uploaded_imported_and_live() -> Result<()> {
+    let shop = Shop::start().await?;
+    let server = Server::start(&["--no-sample", "--allow-private-site", &shop.server.host])?;
+    let (api, home) = (server.api(), shop.server.url("/"));
+    let study = api.create_study("Shop").await?;
+    let uploaded = api.upload_site(&study, "shop.zip", shop::archive()?).await?;
+    let imported = import(&api, &study, &home).await?;
+    shop.add_script(&server.url);
+    let checks = format!("/studies/{}/site-checks", study.summary.id);
+    let check: SiteCheck = api.post(&checks, &address(&home)).await?;
+    assert!(check.can_be_framed && check.has_script, "{check:?}");
+
+    let browser = Browser::chromium().await?;
+    let pages = ["", "cart.html", "?q=_"];
+    for (name, site) in [("uploaded", uploaded), ("imported", imported)] {
+        assert!(site.warnings.is_empty(), "{:?}", site.warnings);
+        let visit = Visit::open(&browser, &server, root(&site)?, SANDBOX).await?;
+        assert_eq!(visit.go_shopping(name).await?, pages);
+    }
+    let visit =
+        Visit::open(&browser, &server, &home, &format!("{SANDBOX} allow-same-origin")).await?;
+    assert_eq!(visit.go_shopping("live").await?, pages.map(|page| format!("{home}{page}")));
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_hosted_page_stays_in_its_sandbox_and_reports_its_faults() -> Result<()> {
+    let server = Server::shared()?;
+    let study = server.api().create_study("Sandbox").await?;
+    let page = "<h1>Sale</h1><img src=gone.png><script>drawTheSale()</script>";
+    let site = server.api().upload_site(&study, "page.html", page.into()).await?;
+    let browser = Browser::chromium().await?;
+    // The frame forbids nothing, so the server's headers alone hold it.
+    let visit =
+        Visit::open(&browser, server, root(&site)?, &format!("{SANDBOX} allow-same-origin"))
+            .await?;
+    visit.element("body > h1").await?;
+    for attempt in
+        ["parent.document.cookie", "navigator.mediaDevices.getUserMedia({ video: true })"]
+    {
+        let outcome =
+            format!("(async () => {attempt})().then(() => 'allowed', error => error.name)");
+        assert_eq!(browser.evaluate::<String>(&outcome).await?, "SecurityError", "{attempt}");
+    }
+    assert_eq!(browser.evaluate::<String>("self.origin").await?, "null");
+    let from_sandbox = server.api().with_header("origin", "null");
+    assert_eq!(refusal(from_sandbox.list::<Study>("/studies").await)?.status, 403);
+    let reported = || async {
+        let all = format!("{:?}", visit.messages().await?);
+        ensure!(all.contains("drawTheSale") && all.contains("/gone.png did not load"), "{all}");
+        Ok(())
+    };
+    browser.until("the faults", reported).await
+}
