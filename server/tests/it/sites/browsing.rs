@@ -6,7 +6,7 @@ use tacit_protocol::page::Element;
 use tacit_protocol::site_message::SiteMessage;
 use tacit_protocol::stimulus::SiteCheck;
 use tacit_protocol::study::Study;
-use tacit_tests::browser::{Browser, By};
+use tacit_tests::browser::{Browser, By, Options};
 use tacit_tests::shop::{self, Shop};
 use tacit_tests::{Server, refusal};
 
@@ -137,7 +137,10 @@ async fn a_hosted_page_stays_in_its_sandbox_and_reports_its_faults() -> Result<(
     let study = server.api().create_study("Sandbox").await?;
     let page = "<h1>Sale</h1><img src=gone.png><script>drawTheSale()</script>";
     let site = server.api().upload_site(&study, "page.html", page.into()).await?;
-    let browser = Browser::chromium().await?;
+    // There is a camera, and its owner says yes to any page that may ask.
+    let arguments = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"];
+    let options = Options { arguments: arguments.map(String::from).into(), ..Options::default() };
+    let browser = Browser::start(&options).await?;
     // The frame forbids nothing, so the server's headers alone hold it.
     let visit =
         Visit::open(&browser, server, root(&site)?, &format!("{SANDBOX} allow-same-origin"))
@@ -148,7 +151,8 @@ async fn a_hosted_page_stays_in_its_sandbox_and_reports_its_faults() -> Result<(
     {
         let outcome =
             format!("(async () => {attempt})().then(() => 'allowed', error => error.name)");
-        assert_eq!(browser.evaluate::<String>(&outcome).await?, "SecurityError", "{attempt}");
+        let outcome: String = browser.evaluate(&outcome).await?;
+        assert!(matches!(&*outcome, "SecurityError" | "NotAllowedError"), "{attempt}: {outcome}");
     }
     assert_eq!(browser.evaluate::<String>("self.origin").await?, "null");
     let from_sandbox = server.api().with_header("origin", "null");
