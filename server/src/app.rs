@@ -81,6 +81,7 @@ pub struct Parts {
     pub networks: Networks,
     pub writer: Writer,
     pub rates: Rates,
+    pub caches: crate::analysis::Caches,
     /// Cancelled when the process is to stop.
     pub stopping: CancellationToken,
     /// The open WebSockets, which outlive their requests.
@@ -118,6 +119,7 @@ impl App {
                 networks,
                 writer,
                 rates,
+                caches: Default::default(),
                 stopping,
                 streams,
             };

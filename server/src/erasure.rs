@@ -15,6 +15,7 @@ pub async fn erase_subject(db: &PgPool, study: Uuid, subject: Uuid, actor: &str)
     StoredStudy::lock(&mut tx, study).await?;
     let erased = sql("delete from subjects where id = $1 returning pseudonym").bind(subject);
     if let Some(pseudonym) = erased.values::<String>(&mut *tx).await?.pop() {
+        crate::analysis::forget_unseen_pages(&mut *tx, study).await?;
         calibration::refit(&mut tx, study, Refit::DrawingOn(subject)).await?;
         audit::record(&mut *tx, actor, "erase_subject", study, &pseudonym).await?;
     }

@@ -5,6 +5,7 @@
 
 pub mod access;
 pub mod accounts;
+pub mod analysis;
 pub mod app;
 pub mod assets;
 pub mod audit;
@@ -12,6 +13,7 @@ pub mod backup;
 pub mod calibration;
 pub mod cli;
 pub mod db;
+pub mod demo;
 pub mod erasure;
 pub mod error;
 pub mod files;

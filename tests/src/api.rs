@@ -81,6 +81,10 @@ impl Api {
         Self::send(self.request(Method::POST, path).json(body)).await
     }
 
+    pub async fn put<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T> {
+        Self::send(self.request(Method::PUT, path).json(body)).await
+    }
+
     pub async fn delete(&self, path: &str) -> Result<()> {
         accepted(self.request(Method::DELETE, path)).await.map(drop)
     }

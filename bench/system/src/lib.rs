@@ -3,9 +3,18 @@
 pub mod crowd;
 pub mod webcam;
 
+use anyhow::Context;
+
 /// Prints a benchmark's figures and writes them to `target/bench/NAME.json`.
 pub fn report(name: &str, figures: &serde_json::Value) -> anyhow::Result<()> {
     println!("{figures:#}");
     std::fs::create_dir_all("target/bench")?;
     Ok(std::fs::write(format!("target/bench/{name}.json"), format!("{figures:#}\n"))?)
+}
+
+/// The most memory that a running process has held.
+pub fn peak_mb(process: u32) -> anyhow::Result<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status"))?;
+    let peak = status.split_once("VmHWM:").and_then(|(_, rest)| rest.split_whitespace().next());
+    Ok(peak.context("the system gives no peak memory")?.parse::<f64>()? * 1024.0 / 1e6)
 }

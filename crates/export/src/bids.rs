@@ -29,9 +29,7 @@ fn cell(text: &str) -> String {
 
 pub fn write(study: &Study, sessions: &dyn Sessions, sink: &mut dyn Sink) -> Result<()> {
     let generated_by = json!([{ "Name": "Tacit", "Version": study.version }]);
-    let description = |kind| {
-        json!({ "Name": study.name, "BIDSVersion": "1.11.0", "DatasetType": kind, "GeneratedBy": generated_by })
-    };
+    let description = |kind| json!({ "Name": study.name, "BIDSVersion": "1.11.0", "DatasetType": kind, "GeneratedBy": generated_by });
     write_json(sink, "dataset_description.json", &description("raw"))?;
     write_json(sink, "derivatives/tacit/dataset_description.json", &description("derivative"))?;
     writeln!(
@@ -44,7 +42,8 @@ pub fn write(study: &Study, sessions: &dyn Sessions, sink: &mut dyn Sink) -> Res
 
     let mut subjects = BTreeMap::<String, Vec<&Entry>>::new();
     for entry in study.entries.iter().filter(|entry| entry.quality.is_included()) {
-        let label = entry.quality.pseudonym.replace(|letter: char| !letter.is_ascii_alphanumeric(), "");
+        let label =
+            entry.quality.pseudonym.replace(|letter: char| !letter.is_ascii_alphanumeric(), "");
         subjects.entry(format!("sub-{label}")).or_default().push(entry);
     }
     let participants = sink.file("participants.tsv")?;
@@ -53,7 +52,11 @@ pub fn write(study: &Study, sessions: &dyn Sessions, sink: &mut dyn Sink) -> Res
         let condition = entries[0].quality.condition.as_deref().map_or("n/a".to_owned(), cell);
         writeln!(participants, "{subject}\t{condition}")?;
     }
-    write_json(sink, "participants.json", &json!({ "condition": { "Description": "The study's condition." } }))?;
+    write_json(
+        sink,
+        "participants.json",
+        &json!({ "condition": { "Description": "The study's condition." } }),
+    )?;
 
     for (subject, entries) in &subjects {
         for (run, entry) in (1..).zip(entries) {
@@ -75,7 +78,8 @@ fn session(
     figures: &Figures,
 ) -> Result<()> {
     let (tracks, (steps, _)) = (sessions.tracks(entry)?, sessions.events(entry)?);
-    let frames: Vec<&Frame> = frames_in_order(&tracks).into_iter().map(|(_, frame)| frame).collect();
+    let frames: Vec<&Frame> =
+        frames_in_order(&tracks).into_iter().map(|(_, frame)| frame).collect();
     let first_ms = frames.first().map_or(0.0, |frame| (frame.time_ms / STEP_MS).round() * STEP_MS);
     physio(&frames, first_ms, sink.file(&format!("{stem}_recording-eye1_physio.tsv.gz"))?)?;
     let pixels = |description| json!({ "Description": description, "Units": "pixel" });

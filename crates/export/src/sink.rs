@@ -50,9 +50,11 @@ impl<W: Write> Zip<W> {
 
 impl<W: Write + Send> Sink for Zip<W> {
     fn file(&mut self, path: &str) -> Result<&mut (dyn Write + Send)> {
-        let archive = self.0.as_mut().ok_or(std::io::Error::from(std::io::ErrorKind::BrokenPipe))?;
+        let archive =
+            self.0.as_mut().ok_or(std::io::Error::from(std::io::ErrorKind::BrokenPipe))?;
         let options = SimpleFileOptions::DEFAULT.large_file(true);
-        let options = options.compression_method(CompressionMethod::Deflated).compression_level(Some(2));
+        let options =
+            options.compression_method(CompressionMethod::Deflated).compression_level(Some(2));
         archive.start_file(path, options)?;
         Ok(archive)
     }

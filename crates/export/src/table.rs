@@ -55,16 +55,25 @@ pub fn columns(own: &[(&'static str, Kind, &'static str)]) -> Vec<Column> {
         ("session", Kind::Text, "The session's id."),
         ("condition", Kind::Text, "The participant's condition; missing in a study without any."),
     ];
-    let column = |&(name, kind, description): &(&'static str, _, _)| Column { name: name.into(), kind, description };
+    let column = |&(name, kind, description): &(&'static str, _, _)| Column {
+        name: name.into(),
+        kind,
+        description,
+    };
     shared.iter().chain(own).map(column).collect()
 }
 
 impl Table {
     pub fn rows(&self, study: &Study, sessions: &dyn Sessions) -> impl FnOnce(Emit) -> Result<()> {
         move |emit| {
-            for entry in study.entries.iter().filter(|entry| self.with_excluded || entry.quality.is_included()) {
+            for entry in study
+                .entries
+                .iter()
+                .filter(|entry| self.with_excluded || entry.quality.is_included())
+            {
                 let (who, session) = (&entry.quality, entry.quality.session_id.to_string());
-                let shared = [(&who.pseudonym).into(), (&session).into(), who.condition.as_ref().into()];
+                let shared =
+                    [(&who.pseudonym).into(), (&session).into(), who.condition.as_ref().into()];
                 let input = Input { study, sessions, entry };
                 (self.session_rows)(input, &mut |own| emit(&[&shared, own].concat()))?;
             }

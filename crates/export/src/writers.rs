@@ -25,7 +25,11 @@ pub fn is_formula(text: &str) -> bool {
     text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err()
 }
 
-pub fn csv(columns: &[Column], out: impl Write, rows: impl FnOnce(Emit) -> Result<()>) -> Result<()> {
+pub fn csv(
+    columns: &[Column],
+    out: impl Write,
+    rows: impl FnOnce(Emit) -> Result<()>,
+) -> Result<()> {
     let (mut writer, mut cell) = (csv::Writer::from_writer(out), Vec::new());
     writer.write_record(columns.iter().map(|column| column.name.as_bytes()))?;
     rows(&mut |row| {
@@ -36,9 +40,13 @@ pub fn csv(columns: &[Column], out: impl Write, rows: impl FnOnce(Emit) -> Resul
                 (Value::Text(text), _) if is_formula(text) => write!(cell, "'{text}")?,
                 (Value::Text(text), _) => cell.extend_from_slice(text.as_bytes()),
                 // A decimal point in every row keeps readers from taking the column for integers.
-                (Value::Number(number), Kind::Number(_)) => write!(cell, "{:?}", rounded(number, column.kind))?,
+                (Value::Number(number), Kind::Number(_)) => {
+                    write!(cell, "{:?}", rounded(number, column.kind))?
+                }
                 (Value::Number(number), _) => write!(cell, "{number}")?,
-                (Value::Boolean(truth), _) => cell.extend_from_slice(if truth { b"TRUE" } else { b"FALSE" }),
+                (Value::Boolean(truth), _) => {
+                    cell.extend_from_slice(if truth { b"TRUE" } else { b"FALSE" })
+                }
             }
             writer.write_field(&cell)?;
         }
@@ -121,7 +129,9 @@ fn write_group(
         let present = Some(values.present.as_slice());
         match column.kind {
             Kind::Text => out.typed::<ByteArrayType>().write_batch(&values.texts, present, None),
-            Kind::Number(_) => out.typed::<DoubleType>().write_batch(&values.numbers, present, None),
+            Kind::Number(_) => {
+                out.typed::<DoubleType>().write_batch(&values.numbers, present, None)
+            }
             Kind::Integer => out.typed::<Int64Type>().write_batch(&values.integers, present, None),
             Kind::Boolean => out.typed::<BoolType>().write_batch(&values.truths, present, None),
         }?;
@@ -140,7 +150,8 @@ mod tests {
 
     fn columns() -> Vec<Column> {
         let kinds = [Kind::Text, Kind::Number(2), Kind::Integer, Kind::Boolean];
-        let column = |(name, kind): (&'static str, _)| Column { name: name.into(), kind, description: "" };
+        let column =
+            |(name, kind): (&'static str, _)| Column { name: name.into(), kind, description: "" };
         ["a", "b", "c", "d"].into_iter().zip(kinds).map(column).collect()
     }
 
@@ -163,7 +174,11 @@ mod tests {
         let file = tempfile::tempfile().unwrap();
         parquet(&columns(), &file, rows).unwrap();
         let reader = SerializedFileReader::new(file).unwrap();
-        let read: Vec<_> = reader.get_row_iter(None).unwrap().map(|row| row.unwrap().to_string()).collect();
-        assert_eq!(read[..2], [r#"{a: "=1+1", b: 0.33, c: 7, d: true}"#, r#"{a: "-3", b: 2.0, c: null, d: false}"#]);
+        let read: Vec<_> =
+            reader.get_row_iter(None).unwrap().map(|row| row.unwrap().to_string()).collect();
+        assert_eq!(
+            read[..2],
+            [r#"{a: "=1+1", b: 0.33, c: 7, d: true}"#, r#"{a: "-3", b: 2.0, c: null, d: false}"#]
+        );
     }
 }

@@ -6,16 +6,19 @@ use std::sync::Arc;
 use anyhow::Context;
 use sha2::{Digest, Sha256};
 use sqlx::types::Json;
+use tacit_analysis::{Summary, summarise};
 use tacit_gaze::calibration::Reason;
 use tacit_gaze::methods::{Fit, Settings};
 use tacit_gaze::viewing::Look;
 use tacit_gaze::{Calibration, Method};
 use tacit_protocol::session::{Session, SessionState};
+use tacit_protocol::timeline::Timeline;
 use uuid::Uuid;
 
 use super::cohort::{self, Cohort};
 use super::survives_json;
 use super::viewing::{Assembled, Assembly};
+use crate::analysis::Prepared;
 use crate::db::{sql, word};
 use crate::jobs::{Done, Priority, Task, in_background};
 use crate::sessions::{self, Record};
@@ -23,11 +26,14 @@ use crate::studies::{self, StoredStudy};
 use crate::{App, Result, stimuli};
 
 /// All that one session's fits have in common.
-struct Inputs {
+pub(super) struct Inputs {
     session: Session,
-    assembled: Assembled,
+    pub assembled: Assembled,
+    pub timeline: Timeline,
+    /// Absent unless the fit is to enter the results.
+    results: Option<Prepared>,
     cohort: Cohort,
-    settings: Settings,
+    pub settings: Settings,
     camera: Option<String>,
     hash: Vec<u8>,
 }
@@ -60,13 +66,17 @@ pub async fn calibrate(
             last.bind(inputs.session.id).bind(method.name()).values(&app.db).await?;
         if forced || !last.contains(&inputs.hash) {
             let own = inputs.clone();
-            store(app, &inputs, in_background(move || own.fit(method)).await?).await?;
+            store(app, &inputs, in_background(move || own.outcome(method)).await?).await?;
         }
     }
     Ok(Done::Yes)
 }
 
-async fn gather(app: &App, session: Session, study: &StoredStudy) -> Result<Option<Inputs>> {
+pub(super) async fn gather(
+    app: &App,
+    session: Session,
+    study: &StoredStudy,
+) -> Result<Option<Inputs>> {
     let design = studies::design(&app.db, study.id, session.revision).await?;
     let uploads = stimuli::of_study(&app.db, study.id).await?;
     let assembly = Assembly { app, design: &design, settings: &study.settings, uploads: &uploads };
@@ -75,7 +85,7 @@ async fn gather(app: &App, session: Session, study: &StoredStudy) -> Result<Opti
     }
     let record = Record::load(&app.db, session.id).await?;
     let camera = record.runs.iter().rev().find_map(|run| run.setup.camera.clone());
-    let mut assembled = assembly.assemble(record).await?;
+    let (mut assembled, timeline) = assembly.assemble(record).await?;
     let cohort =
         Cohort::load(&app.db, &session, assembled.contents.iter().flatten().collect()).await?;
     let viewing = &mut assembled.viewing;
@@ -105,10 +115,30 @@ async fn gather(app: &App, session: Session, study: &StoredStudy) -> Result<Opti
     );
     let hash =
         Sha256::digest(postcard::to_stdvec(&described).context("hashing a fit's inputs")?).to_vec();
-    Ok(Some(Inputs { session, assembled, cohort, settings, camera, hash }))
+    let results = if viewing.finished && !session.preview {
+        Some(Prepared::new(&app.db, study.id, &design, &timeline).await?)
+    } else {
+        None
+    };
+    Ok(Some(Inputs { session, assembled, timeline, results, cohort, settings, camera, hash }))
+}
+
+/// A fit, and what the results need of it.
+struct Outcome {
+    id: Uuid,
+    fit: Fit,
+    summary: Option<Summary>,
 }
 
 impl Inputs {
+    fn outcome(&self, method: Method) -> Outcome {
+        let (id, fit, viewing) = (Uuid::new_v4(), self.fit(method), &self.assembled.viewing);
+        let summary = (self.results.as_ref()).map(|results| {
+            summarise(id, &fit.calibration, viewing, &self.timeline, &results.stages)
+        });
+        Outcome { id, fit, summary }
+    }
+
     fn fit(&self, method: Method) -> Fit {
         let viewing = &self.assembled.viewing;
         let fit = tacit_gaze::calibrate(method, viewing, &self.settings);
@@ -127,7 +157,8 @@ impl Inputs {
     }
 }
 
-async fn store(app: &App, inputs: &Inputs, Fit { calibration, contribution }: Fit) -> Result<()> {
+async fn store(app: &App, inputs: &Inputs, outcome: Outcome) -> Result<()> {
+    let Outcome { id, fit: Fit { calibration, contribution }, summary } = outcome;
     let Inputs { session, cohort, .. } = inputs;
     let complete = inputs.assembled.viewing.finished;
     let subjects: Vec<_> = cohort.subjects.iter().copied().collect();
@@ -158,7 +189,7 @@ async fn store(app: &App, inputs: &Inputs, Fit { calibration, contribution }: Fi
          from calibrations where session_id = $2 and method = $3
          having $7 or (select state = 'running' from sessions where id = $2)",
     )
-    .bind(Uuid::new_v4())
+    .bind(id)
     .bind(session.id)
     .bind(calibration.method.name())
     .bind(word(calibration.state))
@@ -171,6 +202,9 @@ async fn store(app: &App, inputs: &Inputs, Fit { calibration, contribution }: Fi
     .bind(Json(&calibration))
     .run(&mut *tx)
     .await?;
+    if let Some((results, summary)) = inputs.results.as_ref().zip(summary) {
+        results.store(&mut tx, &summary).await?;
+    }
     if complete && !session.preview && calibration.method == Method::Fused {
         cohort::contribute(&mut tx, session, inputs.shared(contribution)).await?;
     }

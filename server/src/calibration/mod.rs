@@ -1,10 +1,12 @@
 //! Fits sessions, and keeps every version.
 
 mod cohort;
+mod curve;
 mod job;
 mod routes;
 mod viewing;
 
+pub use curve::learning_curve;
 pub use job::calibrate;
 pub use routes::routes;
 use serde::Deserialize;

@@ -47,10 +47,8 @@ impl Assembly<'_> {
         shown.any(|upload| upload.stimulus.state == StimulusState::Processing)
     }
 
-    pub async fn assemble(&self, record: Record) -> Result<Assembled> {
-        let Record { runs, samples, timeline, .. } = record;
-        let mut viewing = Viewing::new(timeline.screen, samples);
-        viewing.rig = runs.into_iter().find_map(|run| run.setup.rig);
+    pub async fn assemble(&self, record: Record) -> Result<(Assembled, Timeline)> {
+        let (viewing, timeline) = record.into_viewing();
         let mut assembled = Assembled { viewing, contents: Vec::new() };
         self.add_media(&timeline, &mut assembled).await?;
         self.add_pages(&timeline, &mut assembled).await?;
@@ -67,8 +65,8 @@ impl Assembly<'_> {
         };
         viewing.presses =
             timeline.presses.iter().copied().filter(|press| in_fit(press.time_ms)).collect();
-        viewing.calibration_targets = timeline.calibration_targets;
-        Ok(assembled)
+        viewing.calibration_targets = timeline.calibration_targets.clone();
+        Ok((assembled, timeline))
     }
 
     async fn add_media(&self, timeline: &Timeline, assembled: &mut Assembled) -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod accounts;
 mod doctor;
+mod export;
 mod serve;
 mod track;
 
@@ -50,6 +51,10 @@ enum Command {
     Track(track::Track),
     /// Fetch the tracker's models now, instead of on first need
     Models(track::Models),
+    /// Add a study of simulated participants to look around in
+    Demo(Config),
+    /// Write a study's tables as CSV, Parquet or BIDS
+    Export(export::Export),
     /// Manage API tokens
     #[command(subcommand)]
     Token(accounts::TokenCommand),
@@ -98,6 +103,8 @@ async fn run(command: Command) -> Result<()> {
         Command::Worker(worker) => worker.run().await,
         Command::Track(track) => track.run(),
         Command::Models(models) => models.run(),
+        Command::Demo(config) => crate::App::run(config, crate::demo::add).await,
+        Command::Export(export) => export.run().await,
         Command::Token(command) => command.run().await,
         Command::Account(command) => command.run().await,
         Command::Doctor(config) => doctor::run(&config).await,

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 pub use private::{PrivatePostgres, Programs};
-pub use sql::{Sql, sql, word};
+pub use sql::{Sql, Value, sql, word};
 use sqlx::migrate::{MigrateError, Migrator};
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{ConnectOptions, Connection, PgPool};

@@ -53,6 +53,7 @@ fn api() -> Routes {
         ("Taking part", crate::sessions::participant_routes()),
         ("Taking part", crate::ingest::routes()),
         ("Calibrations", crate::calibration::routes()),
+        ("Results", crate::analysis::routes()),
     ];
     let areas = areas.into_iter().map(|(tag, routes)| openapi::tagged(tag, routes));
     Routes::new().nest(API, areas.fold(Routes::new(), Routes::merge))

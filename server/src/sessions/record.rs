@@ -8,7 +8,7 @@ use sqlx::PgPool;
 
 use tacit_gaze::geometry::ScreenPx;
 use tacit_gaze::sample::Gap;
-use tacit_gaze::{Gaze, Sample};
+use tacit_gaze::{Gaze, Sample, Viewing};
 use tacit_protocol::batch::Batch;
 use tacit_protocol::calibration::CalibrationDocument;
 use tacit_protocol::event::Event;
@@ -78,6 +78,12 @@ impl Record {
             timeline.add_run(run.setup.screen, events, end_ms);
         }
         Ok(Self { runs, samples, timeline: timeline.finish(), kept })
+    }
+
+    /// The samples, screen and rig as a viewing in which nothing is shown yet.
+    pub fn into_viewing(self) -> (Viewing, Timeline) {
+        let rig = self.runs.into_iter().find_map(|run| run.setup.rig);
+        (Viewing { rig, ..Viewing::new(self.timeline.screen, self.samples) }, self.timeline)
     }
 
     /// Each camera frame's gaze, at the time on the session's clock when the eye was there.

@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use reqwest::{Method, StatusCode};
 use serde_json::{Value, json};
 use tacit_protocol::account::{Member, NewToken, Role, Scope, Share, Token};
+use tacit_protocol::analysis::Analysis;
 use tacit_protocol::participation::Welcome;
 use tacit_protocol::study::{Design, StudySummary};
 use tacit_protocol::{API, ProblemCode};
@@ -55,6 +56,8 @@ async fn every_route_lets_in_only_those_it_is_for() -> Result<()> {
     own.post(&empty_second(0)).await?;
     own.finish().await?;
     let calibration = owner.final_calibration(joined.plan.session_id).await?;
+    let analyses = format!("/studies/{}/analyses", study.summary.id);
+    let analysis: Analysis = owner.post(&analyses, &json!({ "name": "Frozen" })).await?;
     let token = async |scope, study_id| {
         let token: Token =
             owner.post("/tokens", &NewToken { name: "Test".into(), scope, study_id }).await?;
@@ -76,6 +79,7 @@ async fn every_route_lets_in_only_those_it_is_for() -> Result<()> {
             "subjects" => joined.plan.subject_id,
             "sessions" => joined.plan.session_id,
             "calibrations" => calibration.id,
+            "analyses" => analysis.id,
             _ => Uuid::nil(),
         };
         let fill = |part: &str| match part {

@@ -12,6 +12,7 @@ mod module;
 mod operations;
 mod participant;
 mod recruitment;
+mod results;
 mod several_machines;
 mod sites;
 mod stimuli;

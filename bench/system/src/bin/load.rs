@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Parser;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde_json::{Value, json};
 use tacit_bench_system::crowd::{connect, quantile};
-use tacit_bench_system::report;
+use tacit_bench_system::{peak_mb, report};
 use tacit_protocol::Paged;
 use tacit_protocol::batch::Batch;
 use tacit_protocol::operations::Job;
@@ -135,10 +135,4 @@ async fn watch(api: Api, study: String, until: Instant) -> Result<Vec<f64>> {
         sleep(SECOND * 2).await;
     }
     Ok(views_ms)
-}
-
-fn peak_mb(process: u32) -> Result<f64> {
-    let status = std::fs::read_to_string(format!("/proc/{process}/status"))?;
-    let peak = status.split_once("VmHWM:").and_then(|(_, rest)| rest.split_whitespace().next());
-    Ok(peak.context("the system gives no peak memory")?.parse::<f64>()? * 1024.0 / 1e6)
 }

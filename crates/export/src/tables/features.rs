@@ -9,13 +9,21 @@ const EXACT: Kind = Kind::Number(7);
 const EYES: [&str; 2] = ["image_left", "image_right"];
 const PER_EYE: usize = 15 + GRID_ROWS * GRID_COLUMNS;
 
-pub const FEATURES: Table =
-    Table { name: "features", with_excluded: false, columns: feature_columns, session_rows: features };
+pub const FEATURES: Table = Table {
+    name: "features",
+    with_excluded: false,
+    columns: feature_columns,
+    session_rows: features,
+};
 
 fn feature_columns() -> Vec<Column> {
     let position = "Between the eyes, in millimetres from the lens: right, down and ahead.";
     let mut all = columns(&[
-        ("frame_time", Kind::Number(3), "Milliseconds on the session's clock; not corrected for lag."),
+        (
+            "frame_time",
+            Kind::Number(3),
+            "Milliseconds on the session's clock; not corrected for lag.",
+        ),
         ("reading", Kind::Text, "webcam, infrared, or why the frame has no features."),
         ("pupil_x", EXACT, "Infrared: the pupil, in image pixels from the left."),
         ("pupil_y", EXACT, "Infrared: the pupil, in image pixels from the top."),
@@ -35,7 +43,11 @@ fn feature_columns() -> Vec<Column> {
         add("openness".to_owned(), EXACT, "The gap between the lids, in eye-corner distances.");
         for point in ["iris", "upper1", "upper2", "upper3", "lower1", "lower2", "lower3"] {
             for axis in ["x", "y"] {
-                add(format!("{point}_{axis}"), EXACT, "The iris or a lid, from midway between the eye's corners, in their distance.");
+                add(
+                    format!("{point}_{axis}"),
+                    EXACT,
+                    "The iris or a lid, from midway between the eye's corners, in their distance.",
+                );
             }
         }
         for cell in 0..GRID_ROWS * GRID_COLUMNS {
@@ -53,14 +65,18 @@ fn webcam(WebcamFeatures { head, eyes, confidence }: &WebcamFeatures) -> impl It
         let cells = eye.grid.as_flattened().iter().map(|&cell| f32::from(cell));
         [eye.openness].into_iter().chain(points).chain(cells)
     });
-    [*confidence, at.x, at.y, at.z, head.yaw_rad, head.pitch_rad, head.roll_rad].into_iter().chain(eyes)
+    [*confidence, at.x, at.y, at.z, head.yaw_rad, head.pitch_rad, head.roll_rad]
+        .into_iter()
+        .chain(eyes)
 }
 
 fn features(Input { sessions, entry, .. }: Input, emit: Emit) -> Result<()> {
     for sample in sessions.samples(entry)? {
         let (reading, pupil, glints) = match &sample.reading {
             Reading::Webcam(_) => ("webcam", None, None),
-            Reading::Infrared(eye) => ("infrared", Some(eye.pupil), Some(serde_json::to_string(&eye.glints)?)),
+            Reading::Infrared(eye) => {
+                ("infrared", Some(eye.pupil), Some(serde_json::to_string(&eye.glints)?))
+            }
             Reading::Gap(gap) => (gap.name(), None, None),
         };
         let (x, y) = pupil.map(|pupil| (pupil.x, pupil.y)).unzip();

@@ -44,7 +44,8 @@ pub const FIXATIONS: Table = Table {
     name: "fixations",
     with_excluded: false,
     columns: || {
-        let duration = ("duration", Kind::Number(1), "Milliseconds; the times are those of its start.");
+        let duration =
+            ("duration", Kind::Number(1), "Milliseconds; the times are those of its start.");
         columns(&[[TRIAL, STIMULUS, TIME, STIMULUS_TIME, duration].as_slice(), &POSITION].concat())
     },
     session_rows: fixations,
@@ -55,8 +56,8 @@ fn position<'a>(
     place: &Place,
     selectors: &HashMap<u64, &'a str>,
 ) -> [Value<'a>; 7] {
-    let [[x, y], [across, down], [page_x, page_y]] =
-        [screen_px, place.fraction, place.page_px].map(|point| [0, 1].map(|axis| point.map(|at| at[axis])));
+    let [[x, y], [across, down], [page_x, page_y]] = [screen_px, place.fraction, place.page_px]
+        .map(|point| [0, 1].map(|axis| point.map(|at| at[axis])));
     let element = place.element.and_then(|element| selectors.get(&element).copied());
     row![x, y, across, down, page_x, page_y, element]
 }
@@ -64,7 +65,8 @@ fn position<'a>(
 /// All of a session's frames, each with the index of its track.
 pub fn frames_in_order(tracks: &[(Option<String>, Track)]) -> Vec<(usize, &Frame)> {
     let each = tracks.iter().enumerate();
-    let mut frames: Vec<_> = each.flat_map(|(index, (_, track))| track.frames.iter().map(move |f| (index, f))).collect();
+    let mut frames: Vec<_> =
+        each.flat_map(|(index, (_, track))| track.frames.iter().map(move |f| (index, f))).collect();
     frames.sort_by(|a, b| a.1.time_ms.total_cmp(&b.1.time_ms));
     frames
 }
@@ -72,12 +74,20 @@ pub fn frames_in_order(tracks: &[(Option<String>, Track)]) -> Vec<(usize, &Frame
 fn gaze(Input { study, sessions, entry }: Input, emit: Emit) -> Result<()> {
     let (tracks, (steps, _)) = (sessions.tracks(entry)?, sessions.events(entry)?);
     let selectors = tracks.iter().flat_map(|(_, track)| track.selectors()).collect();
-    let stimulus = |(surface, _): &(Option<String>, Track)| Some(study.surface(surface.as_ref()?)?.source.name());
+    let stimulus = |(surface, _): &(Option<String>, Track)| {
+        Some(study.surface(surface.as_ref()?)?.source.name())
+    };
     let stimuli: Vec<_> = tracks.iter().map(stimulus).collect();
     for (track, frame) in frames_in_order(&tracks) {
         let begun = &steps[..steps.partition_point(|step| step.start_ms <= frame.time_ms)];
         let step = begun.last().filter(|step| frame.time_ms < step.end_ms).map(|step| &step.step);
-        let own = row![step, stimuli[track].as_ref(), frame.time_ms, frame.surface_ms, frame.status.name()];
+        let own = row![
+            step,
+            stimuli[track].as_ref(),
+            frame.time_ms,
+            frame.surface_ms,
+            frame.status.name()
+        ];
         emit(&[own.as_slice(), &position(frame.screen_px, &frame.place, &selectors)].concat())?;
     }
     Ok(())
@@ -94,7 +104,8 @@ fn fixations(Input { study, sessions, entry }: Input, emit: Emit) -> Result<()> 
     }
     all.sort_by(|a, b| a.1.time_ms.total_cmp(&b.1.time_ms));
     for (stage, at) in all {
-        let (step, stimulus) = (stage.map(|stage| &stage.step), stage.map(|stage| stage.source.name()));
+        let (step, stimulus) =
+            (stage.map(|stage| &stage.step), stage.map(|stage| stage.source.name()));
         let own = row![step, stimulus.as_ref(), at.time_ms, at.start_ms, at.duration_ms];
         emit(&[own.as_slice(), &position(Some(at.screen_px), &at.place, &selectors)].concat())?;
     }

@@ -15,7 +15,11 @@ pub const QUALITY: Table = Table {
         columns(&[
             ("included", Kind::Boolean, "Whether the session is in the other tables."),
             ("exclusion", Kind::Text, "Why it is excluded."),
-            ("excluded_by_hand", Kind::Boolean, "Whether an administrator, not a rule, excluded it."),
+            (
+                "excluded_by_hand",
+                Kind::Boolean,
+                "Whether an administrator, not a rule, excluded it.",
+            ),
             ("completed", Kind::Boolean, "Whether the participant reached the study's end."),
             ("last_trial", Kind::Text, "The furthest step that was started."),
             ("simulated", Kind::Boolean, "Whether the data comes from no person."),
@@ -25,20 +29,48 @@ pub const QUALITY: Table = Table {
             ("grade", Kind::Text, "good, fair, poor or unusable."),
             ("grade_reasons", Kind::Text, "What keeps the grade down."),
             ("measured_error_deg", DEGREES, "Mean error per sample on validation targets."),
-            ("expected_error_deg", DEGREES, "What the calibration predicts for that, without targets. Not a measurement."),
-            ("accuracy_deg", DEGREES, "The angle between the mean gaze and the target, averaged over targets."),
+            (
+                "expected_error_deg",
+                DEGREES,
+                "What the calibration predicts for that, without targets. Not a measurement.",
+            ),
+            (
+                "accuracy_deg",
+                DEGREES,
+                "The angle between the mean gaze and the target, averaged over targets.",
+            ),
             ("precision_rms_deg", DEGREES, "RMS sample-to-sample distance, averaged over targets."),
-            ("precision_std_deg", DEGREES, "RMS distance from the mean gaze, averaged over targets."),
-            ("bcea_deg2", DEGREES, "Area of the 68% bivariate contour ellipse, averaged over targets."),
-            ("data_loss", Kind::Number(4), "The share of frames without gaze while a stimulus or target showed."),
+            (
+                "precision_std_deg",
+                DEGREES,
+                "RMS distance from the mean gaze, averaged over targets.",
+            ),
+            (
+                "bcea_deg2",
+                DEGREES,
+                "Area of the 68% bivariate contour ellipse, averaged over targets.",
+            ),
+            (
+                "data_loss",
+                Kind::Number(4),
+                "The share of frames without gaze while a stimulus or target showed.",
+            ),
             ("rate_hz", Kind::Number(2), "Samples with gaze per second over that time."),
-            ("lag_ms", Kind::Number(1), "The camera's fitted lag, which the times are corrected for."),
+            (
+                "lag_ms",
+                Kind::Number(1),
+                "The camera's fitted lag, which the times are corrected for.",
+            ),
             ("distance_mm", Kind::Number(1), "The eyes' median distance from the screen."),
             ("screen_width_px", Kind::Number(1), "The screen's width, in the pixels of x."),
             ("screen_height_px", Kind::Number(1), "The screen's height, in the pixels of y."),
             ("screen_width_mm", Kind::Number(1), "The screen's width."),
             ("screen_height_mm", Kind::Number(1), "The screen's height."),
-            ("degrees_estimated", Kind::Boolean, "Whether that size is a guess, and with it all degrees."),
+            (
+                "degrees_estimated",
+                Kind::Boolean,
+                "Whether that size is a guess, and with it all degrees.",
+            ),
         ])
     },
     session_rows: quality,
@@ -51,13 +83,20 @@ pub const ANSWERS: Table = Table {
         columns(&[
             TRIAL,
             ("time", Kind::Number(2), "Milliseconds on the session's clock."),
-            ("answer", Kind::Text, "The text, the number or the option; a row for each option chosen."),
+            (
+                "answer",
+                Kind::Text,
+                "The text, the number or the option; a row for each option chosen.",
+            ),
         ])
     },
     session_rows: |Input { sessions, entry, .. }, emit| {
         for answer in sessions.events(entry)?.1 {
-            let values = answer.values.iter().map(Some).chain(answer.values.is_empty().then_some(None));
-            values.into_iter().try_for_each(|value| emit(&row![&answer.step, answer.time_ms, value]))?;
+            let values =
+                answer.values.iter().map(Some).chain(answer.values.is_empty().then_some(None));
+            values
+                .into_iter()
+                .try_for_each(|value| emit(&row![&answer.step, answer.time_ms, value]))?;
         }
         Ok(())
     },
@@ -82,7 +121,8 @@ fn quality(Input { study, entry, .. }: Input, emit: Emit) -> Result<()> {
     let figure = |figure: fn(&Figures) -> Option<f64>| figures.and_then(figure);
     let screen = figures.map(|figures| figures.screen);
     let exclusion = row.exclusion.as_ref().map(|exclusion| exclusion.reasons.join(" "));
-    let (calibration, reasons) = (row.calibration_id.map(|id| id.to_string()), row.reasons.join(" "));
+    let (calibration, reasons) =
+        (row.calibration_id.map(|id| id.to_string()), row.reasons.join(" "));
     emit(&row![
         row.is_included(),
         exclusion.as_ref(),

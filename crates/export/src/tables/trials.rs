@@ -19,7 +19,11 @@ pub const AREAS: Table = Table {
                 "looked; never_looked, where the measures are 0; or no_data, where they are missing: the stimulus was not seen, the trial has no fixation, or the page lacked the element.",
             ),
             ("dwell", Kind::Number(1), "Milliseconds of fixation in the area."),
-            ("first_fixation", Kind::Number(1), "The stimulus_time at which the first began; missing unless looked."),
+            (
+                "first_fixation",
+                Kind::Number(1),
+                "The stimulus_time at which the first began; missing unless looked.",
+            ),
             ("fixations", Kind::Integer, "How many fixations were in the area."),
             ("visits", Kind::Integer, "How many unbroken runs of them there were."),
             ("share", Kind::Number(4), "The dwell over all of the trial's fixation time."),

@@ -2,6 +2,7 @@
 
 mod paint;
 
+pub use paint::paint;
 use serde::Serialize;
 use tacit_gaze::geometry::{Screen, ScreenMm, ScreenPx};
 

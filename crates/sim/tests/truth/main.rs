@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod choi;
+mod measures;
 mod wang_ji;
 
 use std::sync::Arc;

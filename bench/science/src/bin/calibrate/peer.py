@@ -1,3 +1,4 @@
+# mypy: disable-error-code="import-not-found,import-untyped"
 """The steps of `choi` in NumPy and scikit-learn. Reads JSON on stdin and writes JSON on stdout."""
 
 import json
@@ -8,9 +9,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.gaussian_process import GaussianProcessRegressor  # type: ignore[import-untyped]
-from sklearn.gaussian_process import kernels
-from sklearn.mixture import GaussianMixture  # type: ignore[import-untyped]
+from sklearn.gaussian_process import GaussianProcessRegressor, kernels
+from sklearn.mixture import GaussianMixture
 
 Floats = NDArray[np.float32]
 

@@ -1,0 +1,173 @@
+//! The routes of gaze on one surface.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::{Path, Query, State};
+use tacit_analysis::{Looks, Track, Viewed};
+use tacit_protocol::analysis::{
+    AreaResults, ElementLooks, Heatmap, Scope, SessionQuality, TimeWindow, Trial,
+};
+use tacit_protocol::{Paged, Paging};
+use utoipa_axum::routes;
+use uuid::Uuid;
+
+use super::quality::page;
+use super::roster::Roster;
+use super::store::unpack;
+use super::surfaces::{StoredSurface, SurfacePath};
+use crate::access::Viewer;
+use crate::app::blocking;
+use crate::db::sql;
+use crate::http::Routes;
+use crate::{App, Result};
+
+/// Trials hold every sample, so they come few to a page.
+const TRIALS_PER_PAGE: u32 = 50;
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(get_heatmap))
+        .routes(routes!(list_trials))
+        .routes(routes!(list_elements))
+        .routes(routes!(get_area_results))
+}
+
+/// A calibration never changes, so these name all that is known of the sessions' gaze.
+pub(super) fn calibrations(shown: &[(Uuid, &SessionQuality)]) -> Vec<Uuid> {
+    shown.iter().map(|(calibration, _)| *calibration).collect()
+}
+
+/// One surface, as the sessions of a scope saw it.
+struct View {
+    app: App,
+    roster: Arc<Roster>,
+    scope: Scope,
+    surface: StoredSurface,
+    calibrations: Vec<Uuid>,
+}
+
+impl View {
+    async fn new(app: App, access: Viewer, path: SurfacePath, scope: Scope) -> Result<Self> {
+        let roster = Roster::of(&app, &access.study, &scope).await?;
+        let surface = roster.surface(&app.db, &path.surface).await?;
+        Ok(Self { calibrations: calibrations(&roster.shown(&scope)), app, roster, scope, surface })
+    }
+
+    async fn looks(&self) -> Result<Arc<HashMap<Uuid, Looks>>> {
+        let key = (&self.surface.stage.id, &self.calibrations);
+        let load = async {
+            let rows = "select calibration_id, looks from trials where surface_id = $1 and calibration_id = any($2)";
+            let rows: Vec<(Uuid, Vec<u8>)> =
+                sqlx::query_as(rows).bind(key.0).bind(key.1).fetch_all(&self.app.db).await?;
+            blocking(move || rows.iter().map(|(id, looks)| Ok((*id, unpack(looks)?))).collect())
+                .await?
+        };
+        self.app.caches.large.get(key, load).await
+    }
+
+    /// What `work` makes of the trials. `given` names all else that it uses.
+    async fn compute<T: Send + Sync + 'static>(
+        self,
+        given: String,
+        work: impl FnOnce(&StoredSurface, &[Viewed]) -> T + Send + 'static,
+    ) -> Result<Arc<T>> {
+        let (app, key) =
+            (self.app.clone(), (self.surface.stage.id.clone(), self.calibrations.clone(), given));
+        let compute = async move {
+            let looks = self.looks().await?;
+            blocking(move || {
+                let viewed = |(calibration, session)| {
+                    Some(Viewed { session, looks: looks.get(&calibration)? })
+                };
+                let trials: Vec<_> =
+                    self.roster.shown(&self.scope).into_iter().filter_map(viewed).collect();
+                work(&self.surface, &trials)
+            })
+            .await
+        };
+        app.caches.small.get(key, compute).await
+    }
+}
+
+/// Get a heatmap of the fixations on a surface
+#[utoipa::path(get, path = "/studies/{id}/surfaces/{surface}/heatmap", params(SurfacePath, Scope, TimeWindow), responses((status = 200, body = Heatmap)))]
+async fn get_heatmap(
+    State(app): State<App>,
+    access: Viewer,
+    Path(path): Path<SurfacePath>,
+    Query(scope): Query<Scope>,
+    Query(window): Query<TimeWindow>,
+) -> Result<Json<Heatmap>> {
+    let view = View::new(app, access, path, scope).await?;
+    let heatmap = view.compute(format!("{window:?}"), move |_, trials| {
+        tacit_analysis::heatmap(
+            &trials.iter().map(|trial| trial.looks).collect::<Vec<_>>(),
+            &window,
+        )
+    });
+    Ok(Json(Heatmap::clone(&*heatmap.await?)))
+}
+
+/// List a page's elements, from the most to the least looked at
+#[utoipa::path(get, path = "/studies/{id}/surfaces/{surface}/elements", params(SurfacePath, Scope, Paging), responses((status = 200, body = Paged<ElementLooks>)))]
+async fn list_elements(
+    State(app): State<App>,
+    access: Viewer,
+    Path(path): Path<SurfacePath>,
+    Query(scope): Query<Scope>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Paged<ElementLooks>>> {
+    let view = View::new(app, access, path, scope).await?;
+    let study = view.roster.study.to_string();
+    let elements = view
+        .compute(study, |surface, trials| tacit_analysis::element_looks(&surface.stage, trials));
+    Ok(Json(page(&elements.await?, paging, ElementLooks::clone)))
+}
+
+/// Get each area's dwell, first fixation, visits and share of looks, by condition
+#[utoipa::path(get, path = "/studies/{id}/surfaces/{surface}/area-results", params(SurfacePath, Scope), responses((status = 200, body = AreaResults)))]
+async fn get_area_results(
+    State(app): State<App>,
+    access: Viewer,
+    Path(path): Path<SurfacePath>,
+    Query(scope): Query<Scope>,
+) -> Result<Json<AreaResults>> {
+    let view = View::new(app, access, path, scope).await?;
+    let areas = format!("{:?}", view.surface.areas);
+    let results = view.compute(areas, |StoredSurface { stage, areas }, trials| {
+        tacit_analysis::area_results(stage, areas, trials)
+    });
+    Ok(Json(AreaResults::clone(&*results.await?)))
+}
+
+/// List each session's samples and fixations on a surface
+///
+/// A page has at most 50.
+#[utoipa::path(get, path = "/studies/{id}/surfaces/{surface}/trials", params(SurfacePath, Scope, Paging), responses((status = 200, body = Paged<Trial>)))]
+async fn list_trials(
+    State(app): State<App>,
+    access: Viewer,
+    Path(path): Path<SurfacePath>,
+    Query(scope): Query<Scope>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Paged<Trial>>> {
+    let view = View::new(app, access, path, scope).await?;
+    let looks = view.looks().await?;
+    let mut shown = view.roster.shown(&view.scope);
+    shown.retain(|(calibration, _)| looks.contains_key(calibration));
+    let limit = Some(paging.limit.unwrap_or(u32::MAX).min(TRIALS_PER_PAGE));
+    let Paged { items, total, next_offset } = page(&shown, Paging { limit, ..paging }, |&row| row);
+    let mut trials = Vec::new();
+    for (calibration, session) in items {
+        let track = sql("select track from trials where calibration_id = $1 and surface_id = $2");
+        let track: Vec<Vec<u8>> =
+            track.bind(calibration).bind(&view.surface.stage.id).values(&view.app.db).await?;
+        for track in track {
+            let viewed = Viewed { session, looks: &looks[&calibration] };
+            trials.push(viewed.replay(calibration, unpack::<Track>(&track)?));
+        }
+    }
+    Ok(Json(Paged { items: trials, total, next_offset }))
+}

@@ -1,0 +1,260 @@
+//! The things that gaze is shown on, and their areas.
+
+use std::collections::HashMap;
+
+use axum::Json;
+use axum::extract::{Path, Query, State};
+use serde::Deserialize;
+use sqlx::PgPool;
+use tacit_analysis::{Source, Stage, typical_error};
+use tacit_gaze::measures::Area;
+use tacit_protocol::analysis::{Areas, Background, Scope, SessionQuality, Surface};
+use tacit_protocol::study::{Design, SiteSource, Step};
+use tacit_protocol::{Paged, Paging};
+use url::Url;
+use utoipa::IntoParams;
+use utoipa_axum::routes;
+use uuid::Uuid;
+
+use super::quality::page;
+use super::roster::Roster;
+use super::store::add_surfaces;
+use crate::access::{Owner, Viewer};
+use crate::db::sql;
+use crate::http::Routes;
+use crate::stimuli::{self, StoredStimulus};
+use crate::{App, Error, Result, studies};
+
+/// The warm-up fills whatever screen there is.
+const WARMUP_SIZE: (f64, f64) = (1440.0, 900.0);
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(list_surfaces)).routes(routes!(get_areas, put_areas))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub struct SurfacePath {
+    /// From the list of the study's surfaces.
+    pub surface: String,
+}
+
+#[derive(Deserialize)]
+pub struct StoredSurface {
+    #[serde(flatten)]
+    pub stage: Stage,
+    pub areas: Vec<Area>,
+}
+
+/// All of a study's surfaces, without their elements; or the one that is asked for, with them.
+async fn stored(
+    db: &PgPool,
+    study: Uuid,
+    design: &Design,
+    id: Option<&str>,
+) -> Result<Vec<StoredSurface>> {
+    let seen = sql("select id, step, source, areas, case when $2 is null then '[]' else elements end as elements
+         from surfaces where study_id = $1 and id = coalesce($2::text, id) order by id");
+    let mut surfaces: Vec<StoredSurface> = seen.bind(study).bind(id).all(db).await?;
+    for stage in design.steps.iter().filter_map(Stage::of_step) {
+        if id.is_none_or(|id| id == stage.id)
+            && surfaces.iter().all(|seen| seen.stage.id != stage.id)
+        {
+            surfaces.push(StoredSurface { stage, areas: Vec::new() });
+        }
+    }
+    Ok(surfaces)
+}
+
+impl Roster {
+    /// With the areas of a frozen analysis, if this is one.
+    pub(super) async fn surfaces(
+        &self,
+        db: &PgPool,
+        id: Option<&str>,
+    ) -> Result<Vec<StoredSurface>> {
+        let mut surfaces = stored(db, self.study, &self.settings.design, id).await?;
+        if let Some(frozen) = &self.settings.areas {
+            for surface in &mut surfaces {
+                surface.areas = frozen.get(&surface.stage.id).cloned().unwrap_or_default();
+            }
+        }
+        Ok(surfaces)
+    }
+
+    pub(super) async fn surface(&self, db: &PgPool, id: &str) -> Result<StoredSurface> {
+        self.surfaces(db, Some(id)).await?.pop().ok_or_else(|| Error::not_found("surface"))
+    }
+}
+
+/// What the sessions in a scope saw of one surface.
+#[derive(Clone, Copy, Default)]
+struct Seen {
+    trials: u32,
+    duration_ms: f64,
+    error: Option<([f64; 2], bool)>,
+}
+
+async fn seen(db: &PgPool, shown: &[(Uuid, &SessionQuality)]) -> Result<HashMap<String, Seen>> {
+    let sessions: HashMap<Uuid, &SessionQuality> = shown.iter().copied().collect();
+    let trials = "select surface_id, calibration_id, duration_ms, degree from trials
+         where calibration_id = any($1) order by surface_id";
+    let trials = sqlx::query_as(trials).bind(sessions.keys().copied().collect::<Vec<_>>());
+    let trials: Vec<(String, Uuid, f64, [f64; 2])> = trials.fetch_all(db).await?;
+    let each = trials.chunk_by(|a, b| a.0 == b.0).map(|trials| {
+        let degrees: Vec<_> = trials.iter().map(|trial| (sessions[&trial.1], trial.3)).collect();
+        let duration_ms = trials.iter().map(|trial| trial.2).fold(0.0, f64::max);
+        let seen =
+            Seen { trials: trials.len() as u32, duration_ms, error: typical_error(&degrees) };
+        (trials[0].0.clone(), seen)
+    });
+    Ok(each.collect())
+}
+
+/// List the videos, pictures and pages that gaze can be shown on
+///
+/// They come in the order of the steps, and a website's pages from the most to the least visited.
+#[utoipa::path(get, path = "/studies/{id}/surfaces", params(Scope, Paging), responses((status = 200, body = Paged<Surface>)))]
+async fn list_surfaces(
+    State(app): State<App>,
+    access: Viewer,
+    Query(scope): Query<Scope>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Paged<Surface>>> {
+    let roster = Roster::of(&app, &access.study, &scope).await?;
+    let (shown, design) = (roster.shown(&scope), &roster.settings.design);
+    let seen =
+        app.caches.small.get(super::gaze::calibrations(&shown), seen(&app.db, &shown)).await?;
+    let uploads = stimuli::of_study(&app.db, roster.study).await?;
+    let listed = |StoredSurface { stage, areas }: StoredSurface| {
+        let planned =
+            design.step(&stage.step).and_then(Stage::of_step).is_some_and(|own| own.id == stage.id);
+        let seen =
+            seen.get(&stage.id).copied().or((planned || !areas.is_empty()).then(Seen::default))?;
+        describe(stage, seen, design, &uploads)
+    };
+    let mut surfaces: Vec<_> =
+        roster.surfaces(&app.db, None).await?.into_iter().filter_map(listed).collect();
+    surfaces.sort_by_key(|surface| {
+        let place = design.steps.iter().position(|step| step.id == surface.step);
+        (place.unwrap_or(usize::MAX), std::cmp::Reverse(surface.trials))
+    });
+    Ok(Json(page(&surfaces, paging, Surface::clone)))
+}
+
+fn describe(
+    stage: Stage,
+    seen: Seen,
+    design: &Design,
+    uploads: &HashMap<Uuid, StoredStimulus>,
+) -> Option<Surface> {
+    let media = |stimulus| uploads.get(stimulus)?.stimulus.media.clone();
+    let step = design.step(&stage.step).map(Step::title);
+    let (mut name, mut duration_ms) = (step.unwrap_or(&stage.step).to_owned(), seen.duration_ms);
+    let (background, (width, height)) = match &stage.source {
+        Source::Warmup => (Background::Warmup, WARMUP_SIZE),
+        Source::Picture { stimulus } => {
+            let media = media(stimulus)?;
+            (Background::Picture { url: media.url }, (media.width.into(), media.height.into()))
+        }
+        Source::Video { stimulus } => {
+            let media = media(stimulus)?;
+            duration_ms = media.duration_ms.unwrap_or(duration_ms);
+            (Background::Video { url: media.url }, (media.width.into(), media.height.into()))
+        }
+        Source::Page { site, url, width, height } => {
+            name = format!("{name}: {}", stage.source.name());
+            let url = match site {
+                SiteSource::Hosted { stimulus } => within(&media(stimulus)?.url, url),
+                SiteSource::Live { url: home } => within(home, url),
+            };
+            (Background::Page { url }, (*width, *height))
+        }
+    };
+    let (error, error_measured) = seen.error.unzip();
+    let (Stage { id, step, .. }, error_measured) = (stage, error_measured.unwrap_or(false));
+    Some(Surface {
+        id,
+        step,
+        name,
+        background,
+        width,
+        height,
+        duration_ms,
+        trials: seen.trials,
+        error,
+        error_measured,
+    })
+}
+
+/// A page's address comes from a participant, so one that leaves the site gives the site's own.
+fn within(home: &str, page: &str) -> String {
+    const HERE: &str = "http://tacit.invalid";
+    let resolved = || {
+        let base = Url::parse(HERE).ok()?.join(home).ok()?;
+        let page = base.join(page).ok().filter(|page| page.origin() == base.origin())?;
+        match page.as_str().strip_prefix(HERE) {
+            Some(path) => path.starts_with(home).then(|| path.to_owned()),
+            None => Some(page.into()),
+        }
+    };
+    resolved().unwrap_or_else(|| home.to_owned())
+}
+
+/// Get a surface's areas of interest
+#[utoipa::path(get, path = "/studies/{id}/surfaces/{surface}/areas", params(SurfacePath, Scope), responses((status = 200, body = Areas)))]
+async fn get_areas(
+    State(app): State<App>,
+    access: Viewer,
+    Path(path): Path<SurfacePath>,
+    Query(scope): Query<Scope>,
+) -> Result<Json<Areas>> {
+    let roster = Roster::of(&app, &access.study, &scope).await?;
+    Ok(Json(Areas { areas: roster.surface(&app.db, &path.surface).await?.areas }))
+}
+
+/// Replace a surface's areas of interest
+#[utoipa::path(put, path = "/studies/{id}/surfaces/{surface}/areas", params(SurfacePath), request_body = Areas, responses((status = 200, body = Areas)))]
+async fn put_areas(
+    State(app): State<App>,
+    access: Owner,
+    Path(path): Path<SurfacePath>,
+    Json(areas): Json<Areas>,
+) -> Result<Json<Areas>> {
+    let study = access.study;
+    let design = studies::design(&app.db, study.id, study.revision).await?;
+    let surface = stored(&app.db, study.id, &design, Some(&path.surface)).await?.pop();
+    let stage = surface.ok_or_else(|| Error::not_found("surface"))?.stage;
+    set_areas(&app.db, study.id, stage, &areas.areas).await?;
+    Ok(Json(areas))
+}
+
+pub async fn set_areas(db: &PgPool, study: Uuid, stage: Stage, areas: &[Area]) -> Result<()> {
+    Area::check_all(areas).map_err(|fault| Error::invalid("areas", fault.to_string()))?;
+    let (id, mut tx) = (stage.id.clone(), db.begin().await?);
+    add_surfaces(&mut *tx, study, &[stage]).await?;
+    let set = sql("update surfaces set areas = $3 where study_id = $1 and id = $2");
+    set.bind(study).bind(id).bind(sqlx::types::Json(areas)).run(&mut *tx).await?;
+    Ok(tx.commit().await?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::within;
+
+    #[test]
+    fn a_pages_address_cannot_leave_its_site() {
+        assert_eq!(within("/sites/key/", "cart?item=2"), "/sites/key/cart?item=2");
+        assert_eq!(
+            within("https://shop.example/", "https://shop.example/cart"),
+            "https://shop.example/cart"
+        );
+        for stray in ["../../api/v1/studies", "//other.example/", "javascript:void(0)"] {
+            assert_eq!(within("/sites/key/", stray), "/sites/key/");
+        }
+        assert_eq!(
+            within("https://shop.example/", "https://other.example/"),
+            "https://shop.example/"
+        );
+    }
+}

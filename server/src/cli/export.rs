@@ -1,0 +1,99 @@
+//! `tacit export`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use sqlx::PgPool;
+use tacit_export::Folder;
+use tacit_protocol::analysis::{ExportFormat, ExportQuery, Scope};
+use uuid::Uuid;
+
+use crate::analysis::{Roster, export};
+use crate::app::Storage;
+use crate::db::{Database, sql};
+use crate::studies::StoredStudy;
+
+#[derive(clap::Args)]
+pub struct Export {
+    /// The study's name or id
+    study: String,
+    /// A new or empty folder
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    #[arg(long, default_value = "csv", value_parser = formats())]
+    format: ExportFormat,
+    /// A frozen analysis's name or id, in place of the study as it is now
+    #[arg(long, value_name = "NAME")]
+    analysis: Option<String>,
+    /// Adds the recruitment ids
+    #[arg(long)]
+    recruitment_ids: bool,
+    /// Adds the raw eye features
+    #[arg(long)]
+    features: bool,
+    #[command(flatten)]
+    storage: Storage,
+}
+
+fn formats() -> impl TypedValueParser<Value = ExportFormat> {
+    PossibleValuesParser::new(["csv", "parquet", "bids"])
+        .try_map(|name| serde_json::from_value(name.into()))
+}
+
+/// The one id among those that `name` matched.
+fn only(kind: &str, name: &str, ids: &[Uuid]) -> Result<Uuid> {
+    match ids {
+        [id] => Ok(*id),
+        [] => bail!("No {kind} has the name or id `{name}`."),
+        _ => {
+            let ids: Vec<_> = ids.iter().map(Uuid::to_string).collect();
+            bail!(
+                "More than one {kind} is named `{name}`. Give one of their ids, oldest first: {}",
+                ids.join(", ")
+            )
+        }
+    }
+}
+
+impl Export {
+    pub async fn run(self) -> Result<()> {
+        self.storage.require_existing()?;
+        let out = self.out.display();
+        let taken = std::fs::read_dir(&self.out).is_ok_and(|mut files| files.next().is_some());
+        ensure!(!taken, "{out} is not empty. Name a new folder, so that no two exports mix.");
+        Database::run(&self.storage, async |database| self.write(&database.pool).await).await
+    }
+
+    async fn write(&self, db: &PgPool) -> Result<()> {
+        let studies =
+            sql("select id from studies where $1 in (name, id::text) order by created_at");
+        let study = only("study", &self.study, &studies.bind(&self.study).values(db).await?)?;
+        let mut scope = Scope::default();
+        if let Some(name) = &self.analysis {
+            let analyses = sql(
+                "select id from analyses where $1 in (name, id::text) and study_id = $2 order by created_at",
+            );
+            scope.analysis =
+                Some(only("analysis", name, &analyses.bind(name).bind(study).values(db).await?)?);
+        }
+        let roster = Roster::load(db, &StoredStudy::load(db, study).await?, scope.analysis).await?;
+        let query = ExportQuery {
+            format: self.format,
+            recruitment_ids: self.recruitment_ids,
+            features: self.features,
+        };
+        let export = export::Export::new(db, &roster, &scope, query, "operator").await?;
+        let out = self.out.display();
+        export
+            .write(Folder::new(&self.out))
+            .await
+            .with_context(|| format!("The export to {out} is not complete"))?;
+        println!(
+            "Wrote {} of {} sessions to {out}.",
+            roster.shown(&scope).len(),
+            roster.entries.len()
+        );
+        Ok(())
+    }
+}

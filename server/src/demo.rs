@@ -1,0 +1,167 @@
+//! `tacit demo`: a study whose simulated participants go through the real ingest and jobs.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use futures::future::try_join_all;
+use tacit_analysis::Stage;
+use tacit_demo::{PARTICIPANTS, Participant, Uploads, meadow, shop};
+use tacit_protocol::session::{Finish, NewRun, Sent};
+use tacit_protocol::study::{NewStudy, StudyChange, StudyState};
+use tokio::io::AsyncWriteExt;
+use tokio::process::Command;
+use uuid::Uuid;
+
+use crate::db::sql;
+use crate::ingest::Incoming;
+use crate::sessions::{self, Arrival};
+use crate::{App, analysis, erasure, jobs, sites, stimuli, studies};
+
+const NAME: &str = "demo";
+const FRAME_MS: f64 = 40.0;
+
+pub async fn add(app: App) -> Result<()> {
+    let earlier = sql("select from studies where name = $1").bind(NAME).run(&app.db).await?;
+    if earlier > 0 {
+        println!("There is a study named {NAME} already. Erase or rename it to make a new one.");
+        return Ok(());
+    }
+    let new =
+        NewStudy { name: NAME.to_owned(), settings: tacit_demo::settings(), ..NewStudy::default() };
+    let study = studies::create(&app.db, None, &new).await?;
+    let worker = tokio::spawn(jobs::work(app.clone(), 2));
+    let filled = tokio::select! {
+        filled = fill(&app, study.id) => filled,
+        _ = tokio::signal::ctrl_c() => Err(anyhow::anyhow!("Interrupted; the demo was not added.")),
+    };
+    app.stopping.cancel();
+    worker.await?;
+    if filled.is_err() {
+        erasure::erase_study(&app.db, &study, "operator").await?;
+    }
+    filled?;
+    println!(
+        "Added the study {NAME}, with {PARTICIPANTS} simulated participants. `tacit serve` shows it."
+    );
+    Ok(())
+}
+
+async fn fill(app: &App, study: Uuid) -> Result<()> {
+    eprintln!("Drawing the stimuli");
+    let design = tacit_demo::design(&upload(app, study).await?);
+    settle(app, study).await?;
+    studies::change(&app.db, study, StudyChange { design: Some(design), ..StudyChange::default() })
+        .await?;
+    for number in 0..PARTICIPANTS {
+        eprintln!("Participant {} of {PARTICIPANTS}", number + 1);
+        take_part(app, study, number).await?;
+    }
+    eprintln!("Calibrating");
+    studies::change(
+        &app.db,
+        study,
+        StudyChange { state: Some(StudyState::Closed), ..StudyChange::default() },
+    )
+    .await?;
+    settle(app, study).await?;
+    let seen = sql("select id, step, source from surfaces where study_id = $1").bind(study);
+    for stage in seen.all::<Stage>(&app.db).await? {
+        let areas = tacit_demo::areas(&stage.step);
+        analysis::set_areas(&app.db, study, stage, &areas).await?;
+    }
+    Ok(())
+}
+
+async fn upload(app: &App, study: Uuid) -> Result<Uploads> {
+    let times =
+        (0..(meadow::DURATION_MS / FRAME_MS) as u32).map(|frame| f64::from(frame) * FRAME_MS);
+    let as_video =
+        ["-c:v", "libx264", "-preset", "ultrafast", "-pix_fmt", "yuv420p", "-g", "25", "-f", "mp4"];
+    let file = app.files.scratch_file()?;
+    draw(app, 768, times, &as_video, file.path()).await?;
+    let video = stimuli::add_file(app, study, "meadow.mp4", file.path()).await?;
+
+    let file = app.files.scratch_file()?;
+    draw(app, 1440, [meadow::PICTURE_MS], &["-c:v", "png", "-f", "image2pipe"], file.path())
+        .await?;
+    let picture = stimuli::add_file(app, study, "meadow.png", file.path()).await?;
+
+    let file = app.files.scratch_file()?;
+    tokio::fs::write(file.path(), shop::HTML).await?;
+    let shop = sites::add_upload(app, study, "shop.html", file.path()).await?;
+    Ok(Uploads { video: video.stimulus.id, picture: picture.stimulus.id, shop: shop.stimulus.id })
+}
+
+/// Has ffmpeg encode the meadow's frames at these times.
+async fn draw(
+    app: &App,
+    width: usize,
+    times_ms: impl IntoIterator<Item = f64>,
+    encoding: &[&str],
+    file: &std::path::Path,
+) -> Result<()> {
+    let (size, rate) =
+        (format!("{width}x{}", width as f64 / meadow::ASPECT), (1000.0 / FRAME_MS).to_string());
+    let mut ffmpeg = Command::new(app.ffmpeg.path())
+        .args([
+            "-loglevel",
+            "error",
+            "-f",
+            "rawvideo",
+            "-pix_fmt",
+            "rgb24",
+            "-s",
+            &size,
+            "-r",
+            &rate,
+            "-i",
+            "-",
+        ])
+        .args(encoding)
+        .arg("-y")
+        .arg(file)
+        .stdin(Stdio::piped())
+        .kill_on_drop(true)
+        .spawn()?;
+    let mut frames = ffmpeg.stdin.take().context("ffmpeg has no input")?;
+    for time_ms in times_ms {
+        frames.write_all(&meadow::frame(time_ms, width)).await.context("ffmpeg stopped")?;
+    }
+    drop(frames);
+    ensure!(ffmpeg.wait().await?.success(), "ffmpeg cannot encode the demo's stimuli.");
+    Ok(())
+}
+
+async fn take_part(app: &App, study: Uuid, number: u64) -> Result<()> {
+    let joined =
+        sessions::admit(app, study, Arrival { simulated: true, ..Arrival::default() }).await?;
+    let session =
+        sessions::load(&app.db, joined.plan.session_id).await?.context("the session is gone")?;
+    let mut person = Participant::new(number, session.condition.as_deref(), &session.steps);
+    let (screen, camera) = (person.script.path.screen, Some("Simulated".to_owned()));
+    let setup =
+        NewRun { clock_ms: 0.0, screen, camera, rig: None, client: Some("tacit demo".to_owned()) };
+    let run = sessions::start_run(&app.db, session.id, setup).await?.number;
+    let mut stored = Vec::new();
+    for batch in person.batches(run) {
+        stored
+            .push(app.writer.submit(Incoming::new(&session, &batch, batch.encode().into())?).await);
+    }
+    let sent = vec![Sent { run, batches: try_join_all(stored).await?.len() as u32 }];
+    sessions::finish(&app.db, session.id, Finish { outcome: person.outcome, sent }).await?;
+    Ok(())
+}
+
+/// Waits until the study has no jobs left.
+async fn settle(app: &App, study: Uuid) -> Result<()> {
+    loop {
+        let jobs = sql("select case when failed then coalesce(error, '') end from jobs
+             where study_id = $1 order by failed desc limit 1");
+        match jobs.bind(study).values::<Option<String>>(&app.db).await?.pop() {
+            Some(Some(error)) => bail!("One of the demo's jobs failed: {error}"),
+            Some(None) => tokio::time::sleep(Duration::from_millis(100)).await,
+            None => return Ok(()),
+        }
+    }
+}
