@@ -30,7 +30,7 @@ pub struct Job {
 pub enum JobState {
     Waiting,
     Running,
-    /// It will not be tried again unless someone asks.
+    /// It keeps failing. Unless an outage is the cause, it is tried again only on request.
     Failed,
 }
 

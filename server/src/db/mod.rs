@@ -11,7 +11,7 @@ pub use private::{PrivatePostgres, Programs};
 pub use sql::{Sql, Value, sql, word};
 use sqlx::migrate::{MigrateError, Migrator};
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
-use sqlx::{ConnectOptions, Connection, PgPool};
+use sqlx::{ConnectOptions, PgPool};
 
 use crate::app::Storage;
 
@@ -50,11 +50,13 @@ impl Database {
             }
         };
         let options: PgConnectOptions = options.disable_statement_logging();
-        let connection = options.connect().await.context(
-            "The database cannot be reached. Start it and check DATABASE_URL, or leave that out to have Tacit run its own",
-        )?;
-        connection.close().await?;
         let database = Self { pool: pool(&options, CONNECTIONS), options };
+        // The pool waits for a database that is still starting, but does not say why it gave up.
+        if database.pool.acquire().await.is_err() {
+            database.options.connect().await.context(
+                "The database cannot be reached. Start it and check DATABASE_URL, or leave that out to have Tacit run its own",
+            )?;
+        }
         let result = match &private {
             Some(private) => tokio::select! {
                 result = work(&database) => result,

@@ -25,10 +25,15 @@ async fn list_jobs(
 ) -> Result<Json<Paged<Job>>> {
     let jobs = sql(
         "select task ->> 'kind' as kind, stimulus_id, session_id, attempts, error, created_at,
-            case when failed then 'failed' when leased_until > now() then 'running' else 'waiting' end as state
-         from jobs where study_id = $1 order by failed desc, created_at, task",
+            case when failed or attempts >= $2 then 'failed' when leased_until > now() then 'running' else 'waiting' end as state
+         from jobs where study_id = $1 order by failed or attempts >= $2 desc, created_at, task",
     );
-    Ok(Json(jobs.bind(access.study.id).page(&app.db, paging).await?))
+    Ok(Json(
+        jobs.bind(access.study.id)
+            .bind(i64::from(super::worker::ATTEMPTS))
+            .page(&app.db, paging)
+            .await?,
+    ))
 }
 
 /// Try a study's failed jobs again
@@ -36,7 +41,7 @@ async fn list_jobs(
 async fn retry_jobs(State(app): State<App>, access: Owner) -> Result<StatusCode> {
     sql("with retried as (
             update jobs set failed = false, attempts = 0, vanished = 0, run_at = now()
-            where study_id = $1 and failed returning stimulus_id)
+            where study_id = $1 and (failed or attempts > 0) returning stimulus_id)
          update stimuli set state = 'processing', error = null where id in (select stimulus_id from retried)")
     .bind(access.study.id)
     .run(&app.db)

@@ -17,7 +17,7 @@ use crate::{App, Error, Result};
 
 const IDLE: Duration = Duration::from_millis(250);
 const PAUSE: Duration = Duration::from_secs(1);
-const ATTEMPTS: u32 = 4;
+pub const ATTEMPTS: u32 = 4;
 /// A job that outlives this many workers is probably what kills them.
 const VANISHINGS: u32 = 20;
 
@@ -90,13 +90,15 @@ async fn attend(app: &App, claim: &Claim) -> Result<()> {
     };
     tracing::warn!(%error, ?task, "a job failed");
     let reason = error.to_string();
-    let release = if error.problem().code == ProblemCode::Unavailable {
+    // An outage or a full disk passes, so a job that meets one is never given up.
+    let passing = error.problem().code == ProblemCode::Unavailable;
+    let release = if passing && matches!(error, Error::Database(_)) {
         Release::Later(PAUSE * 2)
-    } else if matches!(error, Error::Refused(_)) || claim.attempts + 1 >= ATTEMPTS {
+    } else if !passing && (matches!(error, Error::Refused(_)) || claim.attempts + 1 >= ATTEMPTS) {
         task.give_up(app, &reason).await?;
         Release::Failed(&reason)
     } else {
-        Release::Retry(PAUSE * 3u32.pow(claim.attempts), &reason)
+        Release::Retry(PAUSE * 3u32.pow(claim.attempts.min(ATTEMPTS)), &reason)
     };
     claim.release(&app.db, &release).await
 }

@@ -5,17 +5,19 @@ use reqwest::{Method as Verb, StatusCode};
 use serde_json::Value;
 use tacit_gaze::Method;
 use tacit_gaze::calibration::{Reason, State};
+use tacit_gaze::sample::Reading;
 use tacit_protocol::ProblemCode;
-use tacit_protocol::calibration::{CalibrationDocument, CalibrationSummary, Recalibrate};
-use tacit_protocol::event::TargetPurpose;
-use tacit_protocol::participation::Joined;
+use tacit_protocol::calibration::{
+    CalibrationDocument, CalibrationSummary, Recalibrate, SessionGaze,
+};
+use tacit_protocol::participation::{Join, Joined};
 use tacit_protocol::session::NewSession;
 use tacit_protocol::stimulus::Stimulus;
-use tacit_protocol::study::{Design, Step, StepKind, StudyChange, StudyState, TargetPattern};
+use tacit_protocol::study::{Design, Step, StepKind, Study, StudyChange, StudyState};
 use tacit_sim::{InfraredSubject, MONITOR, corner_lights_rig};
-use tacit_tests::{Api, Client, Server, Take, refusal};
+use tacit_tests::{Api, Client, Server, Stream, Take, refusal};
 
-use crate::fixtures::{adjust, open_study, picture};
+use crate::fixtures::{adjust, open_study, participant, picture};
 
 #[tokio::test]
 async fn methods_stand_side_by_side_and_every_version_keeps_its_address() -> Result<()> {
@@ -125,22 +127,12 @@ async fn a_step_that_differs_by_condition_stays_out_of_the_fit_unless_asked_for(
 
 #[tokio::test]
 async fn the_cohort_helps_earlier_sessions_and_an_erased_subject_leaves_it() -> Result<()> {
-    let api = Server::shared()?.api();
-    let study = api.create_study("Cohort").await?;
-    let stimulus = api.upload(&study, "grey.png", picture("gray")?).await?.id;
-    let mut design = Design::default();
-    design
-        .steps
-        .insert(1, Step::new("picture", StepKind::Picture { stimulus, duration_ms: 9_000 }));
-    let study = api.open_study(&study, design).await?;
+    let (api, study) = study_with_a_picture().await?;
+    let stimulus = study.design.steps[1].stimulus().context("no picture")?;
     let mut people = Vec::new();
     let mut take_part = async |seed| {
-        let mut take = Take::new(seed);
-        take.watch("warm-up", |path| path.warmup(0.9));
-        take.watch("picture", |path| path.centred(9_000.0));
-        take.targets("validation", TargetPurpose::Validation, &TargetPattern::Nine.points()[..2]);
         let joined = api.join(&study, &[]).await?;
-        take.perform(&api, &joined).await?;
+        watching_the_picture(seed).perform(&api, &joined).await?;
         people.push(joined.plan);
         api.settled(&study).await
     };
@@ -178,4 +170,70 @@ async fn the_cohort_helps_earlier_sessions_and_an_erased_subject_leaves_it() -> 
     api.settled(&study).await?;
     assert_ne!(api.final_calibration(people[0].session_id).await?.calibration, before.calibration);
     Ok(())
+}
+
+#[tokio::test]
+async fn garbage_gets_a_named_failure_and_neither_it_nor_a_preview_enters_the_cohort() -> Result<()>
+{
+    let (api, study) = study_with_a_picture().await?;
+    adjust(&api, &study, |settings| settings.compare_methods = Method::ALL.to_vec()).await?;
+    let take = watching_the_picture(9);
+    let wild = [f32::NAN, f32::INFINITY, f32::MAX, -1e30, 0.0, 1e-40, 0.3];
+    let mut samples = take.record().samples;
+    for (index, sample) in samples.iter_mut().enumerate() {
+        if let Reading::Webcam(features) = &mut sample.reading {
+            let value = |period: usize| wild[index / period % wild.len()];
+            (features.head.position.z, features.head.yaw_rad) = (value(1), value(7));
+            features.eyes = Default::default();
+            features.eyes[0].iris.x = value(3);
+        }
+    }
+    let (vandal, mut client) = participant(&api, &study, &[]).await?;
+    let mut stream = Stream::open(&api.url, &vandal.token).await?;
+    for batch in take.batches(1, &samples) {
+        stream.store(&batch).await?;
+        client.sent += 1;
+    }
+    client.finish().await?;
+    api.settled(&study).await?;
+    for method in Method::ALL {
+        let found: CalibrationDocument =
+            api.get(&format!("{}/calibration?method={method}", client.path)).await?;
+        assert!(
+            found.complete
+                && (*method != Method::Fused || found.calibration.state == State::Failed),
+            "{method}"
+        );
+    }
+    api.get::<SessionGaze>(&format!("{}/gaze", client.path)).await?;
+
+    adjust(&api, &study, |_| {}).await?;
+    let preview = study.preview_link.rsplit('=').next().map(str::to_owned);
+    let form = Join { revision: study.summary.revision, preview, ..Join::default() };
+    let preview: Joined = api.post(&format!("/join/{}", study.summary.slug), &form).await?;
+    for joined in [preview, api.join(&study, &[]).await?] {
+        take.perform(&api, &joined).await?;
+        let document = api.final_calibration(joined.plan.session_id).await?;
+        assert_eq!((document.calibration.state, document.cohort_size), (State::Ready, 0));
+    }
+    api.settled(&study).await
+}
+
+async fn study_with_a_picture() -> Result<(Api, Study)> {
+    let api = Server::shared()?.api();
+    let study = api.create_study("Cohort").await?;
+    let stimulus = api.upload(&study, "grey.png", picture("gray")?).await?.id;
+    let mut design = Design::default();
+    design
+        .steps
+        .insert(1, Step::new("picture", StepKind::Picture { stimulus, duration_ms: 9_000 }));
+    let study = api.open_study(&study, design).await?;
+    Ok((api, study))
+}
+
+fn watching_the_picture(seed: u64) -> Take {
+    let mut take = Take::new(seed);
+    take.watch("warm-up", |path| path.warmup(0.9));
+    take.watch("picture", |path| path.centred(9_000.0));
+    take
 }

@@ -28,18 +28,26 @@ async fn the_python_client_gets_the_servers_gaze_from_the_document_alone() -> Re
     let (take, _) = Take::default_study(8);
     let (recording, file) = (take.record(), tempfile::NamedTempFile::new()?);
     let batches = take.batches(1, &recording.samples);
-    std::fs::write(&file, json!({ "run": { "screen": recording.screen }, "batches": batches }).to_string())?;
+    std::fs::write(
+        &file,
+        json!({ "run": { "screen": recording.screen }, "batches": batches }).to_string(),
+    )?;
     let mut python = Command::new("python3");
-    python.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/examples/client.py")).env("no_proxy", "*");
+    python
+        .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/examples/client.py"))
+        .env("no_proxy", "*");
     let printed = output(python.args([&server.url, &server.token, &study]).arg(file.path()))?;
     let printed: Printed = serde_json::from_str(&printed)?;
 
-    let served: SessionGaze = server.api().get(&format!("/sessions/{}/gaze", printed.session_id)).await?;
+    let served: SessionGaze =
+        server.api().get(&format!("/sessions/{}/gaze", printed.session_id)).await?;
     assert_eq!(served.points.len(), printed.gaze.len());
     assert!(printed.gaze.iter().flatten().count() > 1_000);
     for (served, own) in served.points.iter().zip(printed.gaze) {
         match (served.point, own) {
-            (Some(point), Some((x, y))) => assert!(point.distance(ScreenPx::new(x, y)) < 0.01, "{served:?}: {x}, {y}"),
+            (Some(point), Some((x, y))) => {
+                assert!(point.distance(ScreenPx::new(x, y)) < 0.01, "{served:?}: {x}, {y}")
+            }
             (point, own) => assert_eq!((point, own), (None, None)),
         }
     }
@@ -49,12 +57,14 @@ async fn the_python_client_gets_the_servers_gaze_from_the_document_alone() -> Re
 #[tokio::test]
 async fn the_bodies_in_the_manuals_curl_commands_are_accepted() -> Result<()> {
     let api = Server::shared()?.api();
-    let (study, mut session) = (api.create_study("curl").await?.summary.id.to_string(), String::new());
+    let (study, mut session) =
+        (api.create_study("curl").await?.summary.id.to_string(), String::new());
     let mut posted = 0;
     for command in include_str!("../../../docs/api.md").split("\napi \"") {
         let Some((path, rest)) = command.split_once("\" --json '") else { continue };
         let body: Value = serde_json::from_str(rest.split('\'').next().unwrap_or_default())?;
-        let answer: Value = api.post(&path.replace("$STUDY", &study).replace("$SESSION", &session), &body).await?;
+        let answer: Value =
+            api.post(&path.replace("$STUDY", &study).replace("$SESSION", &session), &body).await?;
         session = answer["plan"]["session_id"].as_str().map_or(session, str::to_owned);
         posted += 1;
     }
@@ -73,9 +83,14 @@ async fn the_document_is_whole_and_can_be_browsed() -> Result<()> {
     let mut names = HashSet::new();
     let paths = document["paths"].as_object().context("no paths")?;
     for operation in paths.values().filter_map(Value::as_object).flat_map(|item| item.values()) {
-        assert!(names.insert(operation["operationId"].to_string()) && operation["summary"].is_string(), "{operation}");
+        assert!(
+            names.insert(operation["operationId"].to_string()) && operation["summary"].is_string(),
+            "{operation}"
+        );
     }
-    assert!(nobody.raw(Method::GET, "/api/docs").send().await?.text().await?.contains("swagger-ui"));
+    assert!(
+        nobody.raw(Method::GET, "/api/docs").send().await?.text().await?.contains("swagger-ui")
+    );
     Ok(())
 }
 
@@ -83,14 +98,23 @@ async fn the_document_is_whole_and_can_be_browsed() -> Result<()> {
 async fn every_kind_of_bad_request_gets_a_problem_that_names_the_cause() -> Result<()> {
     let api = Server::shared()?.api();
     let post = async |body: String| -> Result<Problem> {
-        let request = api.request(Method::POST, "/studies").header("content-type", "application/json");
+        let request =
+            api.request(Method::POST, "/studies").header("content-type", "application/json");
         refusal(Api::send::<Study>(request.body(body)).await)
     };
     let cases = [
         ("{".to_owned(), ProblemCode::Malformed, "EOF"),
         (r#"{"name": "A", "desing": {}}"#.to_owned(), ProblemCode::Invalid, "desing"),
-        (r#"{"name": "A", "settings": {"method": "magic"}}"#.to_owned(), ProblemCode::Invalid, "wang-ji"),
-        (r#"{"name": "A", "design": {"conditions": ["\u0000"]}}"#.to_owned(), ProblemCode::Invalid, "NUL"),
+        (
+            r#"{"name": "A", "settings": {"method": "magic"}}"#.to_owned(),
+            ProblemCode::Invalid,
+            "wang-ji",
+        ),
+        (
+            r#"{"name": "A", "design": {"conditions": ["\u0000"]}}"#.to_owned(),
+            ProblemCode::Invalid,
+            "NUL",
+        ),
         (json!({ "name": " " }).to_string(), ProblemCode::Invalid, "name"),
     ];
     for (body, code, cause) in cases {
@@ -99,6 +123,9 @@ async fn every_kind_of_bad_request_gets_a_problem_that_names_the_cause() -> Resu
     }
     assert_eq!(refusal(api.get::<Value>("/nowhere").await)?.code, ProblemCode::NotFound);
     assert_eq!(refusal(api.delete("/studies").await)?.code, ProblemCode::MethodNotAllowed);
-    assert_eq!(refusal(api.get::<Value>("/studies?limit=many").await)?.code, ProblemCode::Malformed);
+    assert_eq!(
+        refusal(api.get::<Value>("/studies?limit=many").await)?.code,
+        ProblemCode::Malformed
+    );
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use serde_json::json;
+use serde_json::{Value, json};
 use tacit_bench_system::report;
 use tacit_protocol::account::SignIn;
 use tacit_protocol::study::Design;
@@ -14,10 +14,12 @@ use tacit_tests::{Api, PASSWORD, Server, Take};
 /// Requests that fit the schema can still be refused for what a schema cannot say, such as a step
 /// that names no upload, so acceptance is not among the checks.
 const NOT_CHECKED: &str = "positive_data_acceptance";
-/// These two fetch the address that they are given, which must not be a random one.
-const FETCHING: &str = "/site-(imports|checks)$";
-/// These would take away what the other operations are tried on.
-const DESTROYING: &str = "^(erase_study|erase_subject|delete_stimulus|sign_out)$";
+/// Routes with this in their path fetch the address that they are given, which must not be a random one.
+const FETCHING: &str = "/site-";
+/// These would take away what the others are tried on, so each is tried alone afterwards.
+const DESTROYING: [&str; 4] = ["delete_stimulus", "erase_subject", "erase_study", "sign_out"];
+/// DELETE is never tried as a method that a path lacks, since it is hidden on some that have it.
+const SETTINGS: &str = "[phases.coverage]\nunexpected-methods = ['PUT', 'TRACE']\n";
 /// A small grey square.
 const PICTURE: &[u8] = include_bytes!("conformance.png");
 
@@ -31,10 +33,22 @@ async fn main() -> Result<()> {
     let (account, api) = server.administrator().await?;
     let form = SignIn { email: account.email, password: PASSWORD.to_owned() };
     let (_, cookie) = api.log_in("/auth/sign-in", &form).await?;
-    std::fs::write(environment.join("schemathesis.toml"), real_ids(&api).await?)?;
-    let run = |selection| schemathesis(&environment, &server, &cookie, selection);
-    let passed =
-        [run("--exclude-operation-id-regex")?, run("--include-operation-id-regex")?] == [true; 2];
+    std::fs::write(
+        environment.join("schemathesis.toml"),
+        format!("{SETTINGS}{}", real_ids(&api).await?),
+    )?;
+    let document: Value = api.get("/openapi.json").await?;
+    let run = |chosen: &dyn Fn(&str) -> bool| {
+        std::fs::write(
+            environment.join("openapi.json"),
+            only(document.clone(), chosen).to_string(),
+        )?;
+        schemathesis(&environment, &server, &cookie)
+    };
+    let mut passed = run(&|operation| !DESTROYING.contains(&operation))?;
+    for last in DESTROYING {
+        passed &= run(&|operation| operation == last)?;
+    }
     report("conformance", &json!({ "passed": passed }))?;
     ensure!(passed, "{}", server.process.log());
     Ok(())
@@ -63,14 +77,21 @@ async fn real_ids(api: &Api) -> Result<String> {
     Ok(ids.map(aim).concat())
 }
 
-fn schemathesis(
-    environment: &Path,
-    server: &Server,
-    cookie: &str,
-    selection: &str,
-) -> Result<bool> {
+/// The document with only the chosen operations.
+fn only(mut document: Value, chosen: &dyn Fn(&str) -> bool) -> Value {
+    if let Some(paths) = document["paths"].as_object_mut() {
+        paths.retain(|path, item| {
+            let Some(operations) = item.as_object_mut() else { return false };
+            operations.retain(|_, operation| operation["operationId"].as_str().is_some_and(chosen));
+            !operations.is_empty() && !path.contains(FETCHING)
+        });
+    }
+    document
+}
+
+fn schemathesis(environment: &Path, server: &Server, cookie: &str) -> Result<bool> {
     let mut command = Command::new(environment.join("bin/schemathesis"));
-    command.current_dir(environment).args(["run", &format!("{}/api/v1/openapi.json", server.url)]);
+    command.current_dir(environment).args(["run", "openapi.json", "--url", &server.url]);
     command.args(["--header", &format!("Cookie: {cookie}"), "--max-examples", "25"]);
     command.args([
         "--phases",
@@ -80,5 +101,5 @@ fn schemathesis(
         "--exclude-checks",
         NOT_CHECKED,
     ]);
-    Ok(command.args(["--exclude-path-regex", FETCHING, selection, DESTROYING]).status()?.success())
+    Ok(command.status()?.success())
 }
