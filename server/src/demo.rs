@@ -11,6 +11,7 @@ use tacit_protocol::session::{Finish, NewRun, Sent};
 use tacit_protocol::study::{NewStudy, StudyChange, StudyState};
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
+use tokio::task::JoinSet;
 use uuid::Uuid;
 
 use crate::db::sql;
@@ -30,13 +31,19 @@ pub async fn add(app: App) -> Result<()> {
     let new =
         NewStudy { name: NAME.to_owned(), settings: tacit_demo::settings(), ..NewStudy::default() };
     let study = studies::create(&app.db, None, &new).await?;
-    let worker = tokio::spawn(jobs::work(app.clone(), 2));
+    // Jobs begin once everyone has taken part, which spares the fits of unfinished sessions.
+    let mut worker = JoinSet::new();
+    let work = async {
+        recruit(&app, study.id).await?;
+        worker.spawn(jobs::work(app.clone(), 2));
+        analyse(&app, study.id).await
+    };
     let filled = tokio::select! {
-        filled = fill(&app, study.id) => filled,
+        filled = work => filled,
         _ = tokio::signal::ctrl_c() => Err(anyhow::anyhow!("Interrupted; the demo was not added.")),
     };
     app.stopping.cancel();
-    worker.await?;
+    worker.join_all().await;
     if filled.is_err() {
         erasure::erase_study(&app.db, &study, "operator").await?;
     }
@@ -47,23 +54,22 @@ pub async fn add(app: App) -> Result<()> {
     Ok(())
 }
 
-async fn fill(app: &App, study: Uuid) -> Result<()> {
+async fn recruit(app: &App, study: Uuid) -> Result<()> {
     eprintln!("Drawing the stimuli");
     let design = tacit_demo::design(&upload(app, study).await?);
-    settle(app, study).await?;
     studies::change(&app.db, study, StudyChange { design: Some(design), ..StudyChange::default() })
         .await?;
     for number in 0..PARTICIPANTS {
         eprintln!("Participant {} of {PARTICIPANTS}", number + 1);
         take_part(app, study, number).await?;
     }
+    let close = StudyChange { state: Some(StudyState::Closed), ..StudyChange::default() };
+    studies::change(&app.db, study, close).await?;
+    Ok(())
+}
+
+async fn analyse(app: &App, study: Uuid) -> Result<()> {
     eprintln!("Calibrating");
-    studies::change(
-        &app.db,
-        study,
-        StudyChange { state: Some(StudyState::Closed), ..StudyChange::default() },
-    )
-    .await?;
     settle(app, study).await?;
     let seen = sql("select id, step, source from surfaces where study_id = $1").bind(study);
     for stage in seen.all::<Stage>(&app.db).await? {
@@ -90,7 +96,11 @@ async fn upload(app: &App, study: Uuid) -> Result<Uploads> {
     let file = app.files.scratch_file()?;
     tokio::fs::write(file.path(), shop::HTML).await?;
     let shop = sites::add_upload(app, study, "shop.html", file.path()).await?;
-    Ok(Uploads { video: video.stimulus.id, picture: picture.stimulus.id, shop: shop.stimulus.id })
+    let [video, picture, shop] = [video, picture, shop].map(|stored| stored.stimulus.id);
+    for stimulus in [video, picture, shop] {
+        stimuli::prepare(app, stimulus).await?;
+    }
+    Ok(Uploads { video, picture, shop })
 }
 
 /// Has ffmpeg encode the meadow's frames at these times.
@@ -104,20 +114,8 @@ async fn draw(
     let (size, rate) =
         (format!("{width}x{}", width as f64 / meadow::ASPECT), (1000.0 / FRAME_MS).to_string());
     let mut ffmpeg = Command::new(app.ffmpeg.path())
-        .args([
-            "-loglevel",
-            "error",
-            "-f",
-            "rawvideo",
-            "-pix_fmt",
-            "rgb24",
-            "-s",
-            &size,
-            "-r",
-            &rate,
-            "-i",
-            "-",
-        ])
+        .args(["-loglevel", "error", "-f", "rawvideo", "-pix_fmt", "rgb24"])
+        .args(["-s", &size, "-r", &rate, "-i", "-"])
         .args(encoding)
         .arg("-y")
         .arg(file)

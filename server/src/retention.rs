@@ -77,6 +77,7 @@ pub async fn delete_features(db: &PgPool, id: Uuid) -> Result<()> {
             .run(&mut *tx)
             .await?;
     }
+    crate::analysis::forget_head(&mut *tx, id).await?;
     audit::record(&mut *tx, "retention", "delete_features", session.study_id, &session.pseudonym)
         .await?;
     Ok(tx.commit().await?)

@@ -16,6 +16,11 @@ use crate::viewed::Viewed;
 const MOST_BINS: f64 = 60.0;
 const BIN_STEP_MS: f64 = 250.0;
 
+/// An area's share of each bin of time.
+type Shares = Vec<Option<f64>>;
+/// A subject's trial in one area.
+type Measured = (Uuid, AreaMeasures, Shares);
+
 /// The median error in fractions of the surface, and whether it is measured or only expected.
 pub fn typical_error(trials: &[(&SessionQuality, [f64; 2])]) -> Option<([f64; 2], bool)> {
     let of = |error_deg: fn(&SessionQuality) -> Option<f64>| {
@@ -33,7 +38,9 @@ pub fn typical_error(trials: &[(&SessionQuality, [f64; 2])]) -> Option<([f64; 2]
 }
 
 pub fn area_results(stage: &Stage, areas: &[Area], trials: &[Viewed]) -> AreaResults {
-    let longest_ms = trials.iter().map(|trial| trial.looks.duration_ms).fold(0.0, f64::max);
+    let durations = || trials.iter().map(|trial| trial.looks.duration_ms);
+    // One person who stayed on and on must not squeeze everyone else into a few bins.
+    let longest_ms = durations().fold(0.0, f64::max).min(4.0 * median(durations()).unwrap_or(0.0));
     let bin_ms = (longest_ms / MOST_BINS / BIN_STEP_MS).ceil().max(1.0) * BIN_STEP_MS;
     let bins = (longest_ms / bin_ms).round() as usize;
     let degrees: Vec<_> = trials.iter().map(|trial| (trial.session, trial.looks.degree)).collect();
@@ -81,12 +88,11 @@ fn condition_result(
         let shares = shares(trial.looks, &trial.looks.hits(region)?, bin_ms, bins);
         Some((trial.session.subject_id, trial.looks.measures(region)?, shares))
     };
-    let trials: Vec<(Uuid, AreaMeasures, Vec<Option<f64>>)> =
-        group.iter().filter_map(with_data).collect();
+    let trials: Vec<Measured> = group.iter().filter_map(with_data).collect();
     let subjects: Vec<_> = trials.chunk_by(|a, b| a.0 == b.0).collect();
     // Someone with several sessions counts once, by their mean.
-    let each = |measure: &dyn Fn(&AreaMeasures, &[Option<f64>]) -> Option<f64>| -> Vec<f64> {
-        let mean = |own: &&[(Uuid, AreaMeasures, Vec<Option<f64>>)]| {
+    let each = |measure: &dyn Fn(&AreaMeasures, &Shares) -> Option<f64>| -> Vec<f64> {
+        let mean = |own: &&[Measured]| {
             let values = own.iter().filter_map(|(_, measures, shares)| measure(measures, shares));
             let (sum, count) =
                 values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
@@ -108,7 +114,7 @@ fn condition_result(
 }
 
 /// The share of each bin's fixation time that was in the area.
-fn shares(looks: &Looks, hits: &[bool], bin_ms: f64, bins: usize) -> Vec<Option<f64>> {
+fn shares(looks: &Looks, hits: &[bool], bin_ms: f64, bins: usize) -> Shares {
     let mut times = vec![(0.0, 0.0); bins];
     for (fixation, &hit) in looks.fixations.iter().zip(hits) {
         let start = f64::from(fixation.start_ms) / bin_ms;

@@ -47,7 +47,7 @@ pub fn methods_paragraph(
         ),
         spread(|one| Some(one.distance_mm? / 10.0), " cm")
             .map(|distance| format!("The viewing distance, estimated from the camera, was {distance}.")),
-        spread(|one| (one.lag_ms != 0.0).then_some(one.lag_ms), " ms")
+        spread(|one| Some(one.lag_ms), " ms").filter(|_| count(|one| one.lag_ms != 0.0) > 0)
             .map(|lag| format!("Times were corrected for the camera's fitted latency of {lag}.")),
         Some(match spread(|one| one.measured_error_deg, "°") {
             Some(error) => format!(
@@ -113,10 +113,10 @@ fn sample(rules: &ExclusionRules, entries: &[&Entry], included: usize) -> String
     let (started, by_rule, by_hand) = (entries.len(), excluded(false), excluded(true));
     let unfinished = match started - by_rule - by_hand - included {
         0 => String::new(),
-        count => format!(", and {count} had no final calibration"),
+        count => format!(" Another {count} had no final calibration."),
     };
     format!(
-        "Of {started} sessions, {by_rule} were excluded by rule ({}) and {by_hand} by hand{unfinished}, which left {included}.",
+        "The analysis includes {included} of {started} sessions, after excluding {by_rule} by rule ({}) and {by_hand} by hand.{unfinished}",
         criteria.into_iter().flatten().collect::<Vec<_>>().join("; "),
     )
 }

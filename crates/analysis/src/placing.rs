@@ -51,8 +51,9 @@ pub(crate) struct Placer<'a> {
     named: BTreeSet<&'a str>,
 }
 
+/// Wild gaze stays finite, so that it can be sent as JSON.
 fn narrow(x: f64, y: f64) -> [f32; 2] {
-    [x as f32, y as f32]
+    [x, y].map(|at| at.clamp(-1e9, 1e9) as f32)
 }
 
 pub(crate) fn unplaced(sample: &GazeSample) -> Frame {

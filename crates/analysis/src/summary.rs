@@ -172,3 +172,40 @@ pub fn report(calibration_id: Uuid, timeline: &Timeline, samples: &[GazeSample])
         head: head.into_iter().step_by(step).collect(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use tacit_protocol::event::{Event, EventKind};
+    use tacit_protocol::study::Design;
+    use tacit_protocol::timeline::TimelineBuilder;
+
+    use super::*;
+
+    #[test]
+    fn only_the_last_showing_of_a_reloaded_step_counts() {
+        let screen = Screen::estimated(1280.0, 800.0);
+        let mut builder = TimelineBuilder::new(screen);
+        for (start_ms, end_ms) in [(0.0, 3000.0), (10_000.0, 18_000.0)] {
+            let started = EventKind::StepStarted { step: "warm-up".into() };
+            let showing = EventKind::Showing { media_ms: 0.0, rect: screen.rect() };
+            let events = [started, showing].map(|kind| Event::new(start_ms, kind));
+            builder.add_run(screen, events.to_vec(), end_ms);
+        }
+        let timeline = builder.finish();
+        let stages = crate::stages(&Design::default(), &timeline);
+        let counted = &spans(&timeline, &stages)[&stages[0].id];
+        assert_eq!(counted.iter().map(|span| span.start_ms).collect::<Vec<_>>(), [10_000.0]);
+    }
+
+    #[test]
+    fn frames_that_the_tracker_skipped_are_not_lost() {
+        let statuses = [
+            Status::Ok,
+            Status::OffScreen,
+            Status::Ok,
+            Status::Gap(Gap::Blink),
+            Status::Gap(Gap::Dropped),
+        ];
+        assert_eq!(data_loss(statuses.into_iter()), Some(0.25));
+    }
+}

@@ -8,6 +8,7 @@ use flate2::write::GzEncoder;
 use serde_json::{Value, json};
 use tacit_analysis::{Entry, Figures, Frame};
 use tacit_gaze::geometry::Screen;
+use tacit_protocol::timeline::StepSpan;
 
 use crate::tables::frames_in_order;
 use crate::{Result, Sessions, Sink, Study};
@@ -16,6 +17,8 @@ use crate::{Result, Sessions, Sink, Study};
 const STEP_MS: f64 = 20.0;
 /// A time with no frame this near has no gaze.
 const REACH_MS: f64 = 75.0;
+/// A longer break starts another run, in place of rows that hold nothing.
+const BREAK_MS: f64 = 60_000.0;
 
 fn write_json(sink: &mut dyn Sink, path: &str, value: &Value) -> Result<()> {
     Ok(writeln!(sink.file(path)?, "{value:#}")?)
@@ -59,29 +62,33 @@ pub fn write(study: &Study, sessions: &dyn Sessions, sink: &mut dyn Sink) -> Res
     )?;
 
     for (subject, entries) in &subjects {
-        for (run, entry) in (1..).zip(entries) {
-            let stem = format!("{subject}/beh/{subject}_task-viewing_run-{run}");
-            if let Some(figures) = &entry.figures {
-                session(study, sessions, sink, &stem, entry, figures)?;
+        let mut number = 0;
+        for (entry, figures) in
+            entries.iter().filter_map(|entry| Some((entry, entry.figures.as_ref()?)))
+        {
+            let (tracks, (steps, _)) = (sessions.tracks(entry)?, sessions.events(entry)?);
+            let frames: Vec<&Frame> =
+                frames_in_order(&tracks).into_iter().map(|(_, frame)| frame).collect();
+            for frames in frames.chunk_by(|a, b| b.time_ms - a.time_ms < BREAK_MS) {
+                number += 1;
+                let stem = format!("{subject}/beh/{subject}_task-viewing_run-{number}");
+                run(study, sink, &stem, figures, frames, &steps)?;
             }
         }
     }
     Ok(())
 }
 
-fn session(
+fn run(
     study: &Study,
-    sessions: &dyn Sessions,
     sink: &mut dyn Sink,
     stem: &str,
-    entry: &Entry,
     figures: &Figures,
+    frames: &[&Frame],
+    steps: &[StepSpan],
 ) -> Result<()> {
-    let (tracks, (steps, _)) = (sessions.tracks(entry)?, sessions.events(entry)?);
-    let frames: Vec<&Frame> =
-        frames_in_order(&tracks).into_iter().map(|(_, frame)| frame).collect();
     let first_ms = frames.first().map_or(0.0, |frame| (frame.time_ms / STEP_MS).round() * STEP_MS);
-    physio(&frames, first_ms, sink.file(&format!("{stem}_recording-eye1_physio.tsv.gz"))?)?;
+    physio(frames, first_ms, sink.file(&format!("{stem}_recording-eye1_physio.tsv.gz"))?)?;
     let pixels = |description| json!({ "Description": description, "Units": "pixel" });
     let mut sidecar = json!({
         "TaskName": "viewing",
@@ -105,7 +112,8 @@ fn session(
 
     let events = sink.file(&format!("{stem}_events.tsv"))?;
     writeln!(events, "onset\tduration\ttrial_type")?;
-    for step in steps {
+    let last_ms = frames.last().map_or(first_ms, |frame| frame.time_ms);
+    for step in steps.iter().filter(|step| step.end_ms >= first_ms && step.start_ms <= last_ms) {
         let [onset, duration] = [step.start_ms, step.end_ms - step.start_ms].map(|ms| ms / 1000.0);
         writeln!(events, "{onset:.4}\t{duration:.4}\t{}", cell(&step.step))?;
     }

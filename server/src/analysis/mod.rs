@@ -15,7 +15,7 @@ mod surfaces;
 
 pub use cache::Caches;
 pub use roster::Roster;
-pub use store::{Prepared, forget_unseen_pages};
+pub use store::{Prepared, forget_head, forget_unseen_pages};
 pub use surfaces::set_areas;
 
 use crate::http::Routes;

@@ -88,3 +88,10 @@ pub async fn forget_unseen_pages(db: impl PgExecutor<'_>, study: Uuid) -> Result
             where surface_id = surfaces.id and summaries.study_id = $1)");
     unseen.bind(study).run(db).await.map(drop)
 }
+
+/// The head's positions are raw measurements, and go when the session's features do.
+pub async fn forget_head(db: impl PgExecutor<'_>, session: Uuid) -> Result<()> {
+    let forget = sql("update summaries set report = jsonb_set(report, '{head}', '[]')
+         where calibration_id in (select id from calibrations where session_id = $1)");
+    forget.bind(session).run(db).await.map(drop)
+}

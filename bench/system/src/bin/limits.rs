@@ -73,7 +73,7 @@ async fn longest_session(api: &Api, study: &Study) -> Result<String> {
     let (client, mut stream) = connect(api, study, 1).await?.remove(0);
     let mut take = Take::new(0);
     let length_ms = take.watch("0", |path| path.warmup(0.7)).end + 1.0;
-    let mut batch = Batch::new(1, 0, take.record().samples, take.events);
+    let mut batch = Batch::new(1, 0, take.record().samples, take.events.clone());
     let refused = loop {
         if let Err(refused) = stream.store(&batch).await {
             break refusal::<()>(Err(refused))?;

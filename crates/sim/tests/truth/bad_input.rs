@@ -78,6 +78,21 @@ fn numbers_that_are_none() {
 }
 
 #[test]
+fn numbers_that_no_face_gives() {
+    let [mut viewing, _] = viewings();
+    for (sample, &value) in
+        viewing.samples.iter_mut().zip([f32::MAX, -1e30, 0.0, 1e-40, 0.3].iter().cycle())
+    {
+        if let Reading::Webcam(features) = &mut sample.reading {
+            features.eyes = Default::default();
+            (features.head.position.z, features.head.yaw_rad, features.eyes[0].iris.x) =
+                (value, value, value);
+        }
+    }
+    assert!(reasons(&viewing).contains(&Reason::TooLittleViewing));
+}
+
+#[test]
 fn a_degenerate_rig() {
     let breaks: [fn(&mut tacit_gaze::infrared::InfraredRig); 5] = [
         |rig| rig.lights.clear(),

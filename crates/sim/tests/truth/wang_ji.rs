@@ -85,7 +85,7 @@ fn each_constraint_can_be_switched_off() {
         kappa_yaw_deg: -6.0,
         ..InfraredSubject::textbook(1)
     };
-    let trial = infrared(subject.clone(), |path, _| drop(path.centred(WATCHED_MS)));
+    let trial = infrared(subject.clone(), |path, _| _ = path.centred(WATCHED_MS));
     let fit = |settings| model(&trial, Method::WangJi, settings);
     let soft = WangJiSettings { boundary_constraint: false, ..Default::default() };
     let search = fit(soft.clone()).search.unwrap();
@@ -113,7 +113,7 @@ fn each_constraint_can_be_switched_off() {
 #[test]
 fn the_baselines_find_kappa_where_their_priors_hold() {
     let subject = InfraredSubject::textbook(4);
-    let centred = infrared(subject.clone(), |path, _| drop(path.centred(WATCHED_MS)));
+    let centred = infrared(subject.clone(), |path, _| _ = path.centred(WATCHED_MS));
     assert!(
         kappa_miss_deg(&model(&centred, Method::CentrePrior, Default::default()), &subject) < 0.8
     );

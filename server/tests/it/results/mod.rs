@@ -84,7 +84,7 @@ impl Lab {
             }
             start_ms..path.duration_ms()
         };
-        self.sit(Take::new(seed), condition, |take| drop(take.watch("trial", look))).await
+        self.sit(Take::new(seed), condition, |take| _ = take.watch("trial", look)).await
     }
 
     async fn get<T: serde::de::DeserializeOwned>(&self, route: &str) -> Result<T> {

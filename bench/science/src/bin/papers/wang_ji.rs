@@ -61,7 +61,7 @@ fn noise_levels(lab: &Lab) -> anyhow::Result<()> {
     });
     let panel = |index: usize| {
         let panel =
-            Panel::new(VARIANTS[index].1, ("noise level (degrees)", 0.5..2.1), (ERROR, 0.0..4.5));
+            Panel::new(VARIANTS[index].1, ("noise level (degrees)", 0.5..2.1), (ERROR, 0.0..5.0));
         let panel = Pattern::ALL.iter().zip(&errors).fold(panel, |panel, (pattern, errors)| {
             panel.with(pattern.name(), Mark::Line, errors.iter().map(|at| (at.0, at.1[index])))
         });
@@ -124,7 +124,7 @@ fn by_samples(lab: &Lab, page: &mut Page) -> anyhow::Result<()> {
     for pattern in Pattern::NATURAL {
         let errors = COUNTS.map(|count| lab.means(protocol(pattern, count), Sitting::variants_deg));
         let mut panel =
-            Panel::new(format!("all subjects, {}", pattern.name()), samples(), (ERROR, 0.0..4.5));
+            Panel::new(format!("all subjects, {}", pattern.name()), samples(), (ERROR, 0.0..5.0));
         for (index, (_, name)) in VARIANTS.iter().enumerate() {
             let errors = errors.iter().map(|errors| errors[index]);
             table.row(format!("{}, {name}", pattern.name()), errors.clone().map(two_places));

@@ -29,7 +29,7 @@ pub(super) fn fit(viewing: &Viewing, settings: &WangJiSettings) -> Result<Estima
     let (watched, screen) = (Watched::new(viewing, settings)?, &viewing.screen);
     let bounds = watched.bounds;
     let feasible = if settings.boundary_constraint {
-        region::feasible(&watched).ok_or(Reason::UnrelatedToStimulus)?
+        region::feasible(&watched, settings.variant).ok_or(Reason::UnrelatedToStimulus)?
     } else {
         Feasible {
             region: bounds,

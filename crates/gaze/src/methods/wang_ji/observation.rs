@@ -57,7 +57,9 @@ impl Observation {
         let iris = Rotation2::new(f64::from(head.roll_rad)) * irises.sum::<Vector2<f64>>() / 2.0;
         let to_camera = Vector2::new(camera.x - eye.x, eye.y - camera.y).map(|mm| mm.atan2(eye.z));
         let facing = -Vector2::new(head.yaw_rad, head.pitch_rad).cast::<f64>();
-        (eye.z > 0.0).then(|| Self {
+        let possible = (100.0..3000.0).contains(&eye.z)
+            && [to_camera, facing, iris].iter().all(|pair| pair.norm() < WIDEST_RAD);
+        possible.then(|| Self {
             time_ms: sample.time_ms,
             origin: eye,
             pose_rad: to_camera.lerp(&facing, CORNER_DEPTH),

@@ -5,9 +5,9 @@
 
 use nalgebra::Vector2;
 
-use super::KappaRegion;
 use super::observation::Observation;
 use super::watched::Watched;
+use super::{KappaRegion, Variant};
 use crate::geometry::Screen;
 
 /// Where some samples stay off the screen whatever kappa is, others may have been pulled onto it
@@ -17,7 +17,8 @@ const DOUBT_PER_LOST_SAMPLE: f64 = 0.5;
 const GLANCE_MM: f64 = 15.0;
 /// Each edge is the mean over this share of the samples, the outermost, since one alone is noisy.
 const EDGE_SHARE: f64 = 0.002;
-/// And over this many more for each glance found, which stand for those that were not.
+/// And over this many more for each glance found, which stand for those that were not. That steadies
+/// the region's mean but widens it, so hard EM, which ends on its border, does without.
 const EDGE_SAMPLES_PER_GLANCE: f64 = 0.2;
 
 pub(super) struct Feasible {
@@ -39,14 +40,14 @@ fn intervals(observations: &[Observation], screen: &Screen, yaw_rad: Option<f64>
 }
 
 /// `None` if no allowed kappa puts any gaze on the screen.
-pub(super) fn feasible(watched: &Watched) -> Option<Feasible> {
+pub(super) fn feasible(watched: &Watched, variant: Variant) -> Option<Feasible> {
     let (screen, all, [low, high]) =
         (&watched.viewing.screen, &watched.observations, watched.bounds.rad());
     let yaw = most_kept(&intervals(all, screen, None), [low.x, high.x]);
     let pitch = most_kept(&intervals(all, screen, Some(yaw)), [low.y, high.y]);
     let kept = watched.on_screen(Vector2::new(yaw, pitch), GLANCE_MM);
 
-    let glances = (all.len() - kept.len()) as f64;
+    let glances = if variant == Variant::RegionMiddle { all.len() - kept.len() } else { 0 } as f64;
     let outermost = EDGE_SHARE * all.len() as f64 + EDGE_SAMPLES_PER_GLANCE * glances;
     let across = overlap(&intervals(&kept, screen, None), outermost as usize, [low.x, high.x])?;
     let upward =
