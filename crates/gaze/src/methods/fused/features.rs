@@ -2,7 +2,7 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use crate::sample::{Eye, GRID_COLUMNS, GRID_CONTRAST, GRID_ROWS, WebcamFeatures};
+use crate::sample::{GRID_COLUMNS, GRID_CONTRAST, GRID_ROWS, WebcamFeatures};
 
 const HEAD: usize = 5;
 const LANDMARKS: usize = 14;
@@ -13,16 +13,24 @@ pub const FEATURE_COUNT: usize = HEAD + 2 * PER_EYE;
 /// and roll, then for each eye the x and y of its iris and of its six lid points, and its grid
 /// row by row as (value - 128) / 36.
 pub fn feature_vector(features: &WebcamFeatures) -> [f32; FEATURE_COUNT] {
-    fn eye(eye: &Eye) -> impl Iterator<Item = f32> {
-        let landmarks = [eye.iris].into_iter().chain(eye.lids).flat_map(|point| [point.x, point.y]);
-        let cells = eye.grid.as_flattened().iter();
-        landmarks.chain(cells.map(|&cell| (f32::from(cell) - 128.0) / GRID_CONTRAST))
-    }
     let (head, at) = (features.head, features.head.position);
-    let head = [at.x / at.z, at.y / at.z, head.yaw_rad, head.pitch_rad, head.roll_rad];
     let mut vector = [0.0; FEATURE_COUNT];
-    let values = head.into_iter().chain(features.eyes.iter().flat_map(eye));
-    vector.iter_mut().zip(values).for_each(|(slot, value)| *slot = value);
+    vector[..HEAD].copy_from_slice(&[
+        at.x / at.z,
+        at.y / at.z,
+        head.yaw_rad,
+        head.pitch_rad,
+        head.roll_rad,
+    ]);
+    for (slots, eye) in vector[HEAD..].chunks_exact_mut(PER_EYE).zip(&features.eyes) {
+        let (landmarks, cells) = slots.split_at_mut(LANDMARKS);
+        for (pair, point) in landmarks.chunks_exact_mut(2).zip([eye.iris].iter().chain(&eye.lids)) {
+            pair.copy_from_slice(&[point.x, point.y]);
+        }
+        for (slot, &cell) in cells.iter_mut().zip(eye.grid.as_flattened()) {
+            *slot = (f32::from(cell) - 128.0) / GRID_CONTRAST;
+        }
+    }
     vector
 }
 

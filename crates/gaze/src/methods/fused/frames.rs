@@ -50,12 +50,10 @@ impl Frames {
         let webcam = || samples.iter().filter_map(|sample| sample.webcam());
         let eyes: Vec<_> =
             webcam().map(|features| screen.screen_from_camera(features.head.position)).collect();
-        let mut features = DMatrix::from_vec(
-            FEATURE_COUNT,
-            eyes.len(),
-            webcam().map(feature_vector).collect::<Vec<_>>().into_flattened(),
-        );
-        let to_camera = columns(&(features::to_camera().transpose().cast() * &features));
+        let mut values = Vec::with_capacity(FEATURE_COUNT * eyes.len());
+        webcam().for_each(|features| values.extend_from_slice(&feature_vector(features)));
+        let mut features = DMatrix::from_vec(FEATURE_COUNT, eyes.len(), values);
+        let to_camera = weigh(&features, &features::to_camera());
         let mean = features.column_mean();
         features.column_iter_mut().for_each(|mut column| column -= &mean);
         let times_ms = samples.iter().map(|sample| sample.time_ms).collect();
@@ -64,7 +62,7 @@ impl Frames {
 
     /// Each sample's weighted features, less their mean.
     pub fn weigh(&self, weights: &DMatrix<f64>) -> Vec<Vector2<f64>> {
-        columns(&self.features.tr_mul(&weights.clone().cast()).transpose())
+        weigh(&self.features, weights)
     }
 
     /// What the estimator adds to each sample's weighted features, besides its intercept.
@@ -94,6 +92,21 @@ impl Frames {
     }
 }
 
-fn columns(matrix: &DMatrix<f32>) -> Vec<Vector2<f64>> {
-    matrix.column_iter().map(|column| Vector2::new(column[0], column[1]).cast()).collect()
+/// Each column of `features` times each of the two columns of `weights`.
+fn weigh(features: &DMatrix<f32>, weights: &DMatrix<f64>) -> Vec<Vector2<f64>> {
+    /// Separate sums let the compiler use SIMD.
+    const LANES: usize = 16;
+    fn dot(a: &[f32], b: &[f32]) -> f64 {
+        let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+        let mut sums = [0.0; LANES];
+        for (a, b) in a.iter().zip(b) {
+            sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
+        }
+        let rest = a_rest.iter().zip(b_rest).map(|(a, b)| a * b);
+        f64::from(sums.into_iter().chain(rest).sum::<f32>())
+    }
+    let weights = weights.clone().cast::<f32>();
+    let (horizontal, vertical) = weights.as_slice().split_at(FEATURE_COUNT);
+    let samples = features.as_slice().chunks_exact(FEATURE_COUNT);
+    samples.map(|sample| Vector2::new(dot(sample, horizontal), dot(sample, vertical))).collect()
 }

@@ -11,8 +11,9 @@ use crate::geometry::Screen;
 use crate::methods::Parameters;
 use crate::sample::Sample;
 
-/// No tracker reports a head nearer or further than this.
+/// No tracker reports a head nearer or further than this, or a larger feature.
 const DISTANCES_MM: std::ops::Range<f32> = 100.0..3000.0;
+const LARGEST_FEATURE: f32 = 4.0;
 
 pub(super) struct Webcam<'a> {
     pub screen: &'a Screen,
@@ -24,7 +25,7 @@ impl Solver for Webcam<'_> {
     fn reads(&self, sample: &Sample) -> bool {
         sample.webcam().is_some_and(|features| {
             DISTANCES_MM.contains(&features.head.position.z)
-                && super::feature_vector(features).iter().all(|value| value.abs() < 4.0)
+                && super::feature_vector(features).iter().all(|value| value.abs() < LARGEST_FEATURE)
         })
     }
 
