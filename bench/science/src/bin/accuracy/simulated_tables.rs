@@ -10,8 +10,8 @@ use crate::verdicts::Viewer;
 use tacit_bench_science::session::Session;
 
 type Maker = fn() -> Table;
-pub const ALL: [(&str, Maker); 3] =
-    [("stability", stability), ("effects", effects), ("refusals", refusals)];
+pub const ALL: [(&str, Maker); 4] =
+    [("stability", stability), ("lag", lag), ("effects", effects), ("refusals", refusals)];
 
 const PEOPLE: u64 = 20;
 
@@ -49,13 +49,17 @@ fn stability() -> Table {
         "infrared: `fused` with reference gaze, in place of 9 points",
         people(5 * PEOPLE, stability::infrared_errors_deg),
     );
+    table
+}
+
+fn lag() -> Table {
+    let mut table = Table::new(["the eye trails a moving thing by", "mean miss", "worst"]);
     for (name, eye_lag_ms) in
-        [("a typical eye", Some(120.0)), ("eyes that trail by 80 to 180 ms", None)]
+        [("120 ms, as Tacit assumes", Some(120.0)), ("80 to 180 ms, by person", None)]
     {
         let misses = people(PEOPLE, |seed| stability::lag_miss_ms(seed, eye_lag_ms));
         let worst = misses.iter().copied().fold(0.0, f64::max);
-        let found = format!("off by {:.0} ms, at most {worst:.0}", mean(misses));
-        table.row(format!("a camera lag of 0 to 200 ms, {name}"), [String::new(), found]);
+        table.row(name, [mean(misses), worst].map(|miss_ms| format!("{miss_ms:.0} ms")));
     }
     table
 }

@@ -33,7 +33,8 @@ pub(super) fn showing<'a>(
     moments.iter().map(nearest).collect()
 }
 
-/// The lag at which the samples' `sights` suit the moments' maps best.
+/// The lag at which the samples' `sights` suit the moments' maps best. Moments whose maps keep
+/// only rough time count when there are no others.
 pub(super) fn find(
     screen: &Screen,
     moments: &[Moment],
@@ -41,6 +42,9 @@ pub(super) fn find(
     sights: &[Sight],
     noise_rad: Vector2<f64>,
 ) -> f64 {
+    let any_keeps_time = moments.iter().any(Moment::keeps_time);
+    let moments: Vec<_> =
+        moments.iter().filter(|moment| moment.keeps_time() == any_keeps_time).collect();
     let score = |lag_ms: f64| {
         let mut next = 1;
         let log_densities = moments.iter().map(|moment| {

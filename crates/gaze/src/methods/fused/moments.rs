@@ -59,6 +59,11 @@ impl Layer {
 }
 
 impl Moment {
+    /// Whether the map says when the eye moves, which a video's content does only roughly.
+    pub fn keeps_time(&self) -> bool {
+        self.anchors || self.layers.iter().any(|layer| layer.cue == Cue::ReferenceNow)
+    }
+
     fn total(&self, weights: &Weights) -> f64 {
         self.layers.iter().map(|layer| weights[layer.cue as usize]).sum()
     }
