@@ -7,15 +7,16 @@ use super::posterior::{Likelihood, Sight};
 use crate::geometry::Screen;
 use crate::sample::Sample;
 
-const TRIED_STEP_MS: f64 = 25.0;
-const TRIED: std::ops::RangeInclusive<i32> = -2..=12;
+const TRIED_STEP_MS: f64 = 10.0;
+const TRIED: usize = 31;
+/// Each moment is compared with the frames this near. With the nearest alone, each lag would be
+/// tried on other frames, and their noise would decide.
+const BLUR_MS: f64 = 55.0;
 /// What cameras are like, for viewings that say little.
 const USUAL_MS: f64 = 50.0;
 const USUAL_DEVIATION_MS: f64 = 100.0;
 /// Neighbouring moments err together, so each counts for this much of an independent one.
 const INDEPENDENCE: f64 = 0.3;
-/// Between frames further apart, nothing is known of the gaze.
-const WIDEST_GAP_MS: f64 = 250.0;
 
 /// For each moment, the sample that shows it.
 pub(super) fn showing<'a>(
@@ -43,36 +44,34 @@ pub(super) fn find(
     noise_rad: Vector2<f64>,
 ) -> f64 {
     let any_keeps_time = moments.iter().any(Moment::keeps_time);
-    let moments: Vec<_> =
-        moments.iter().filter(|moment| moment.keeps_time() == any_keeps_time).collect();
-    let score = |lag_ms: f64| {
-        let mut next = 1;
-        let log_densities = moments.iter().map(|moment| {
-            let time_ms = moment.time_ms + lag_ms;
-            while next + 1 < samples.len() && samples[next].time_ms < time_ms {
-                next += 1;
+    let lags_ms: [f64; TRIED] = std::array::from_fn(|step| step as f64 * TRIED_STEP_MS);
+    let mut scores =
+        lags_ms.map(|lag_ms| -0.5 * ((lag_ms - USUAL_MS) / USUAL_DEVIATION_MS).powi(2));
+    for moment in moments.iter().filter(|moment| moment.keeps_time() == any_keeps_time) {
+        let index = |after_ms: f64| {
+            samples.partition_point(|sample| sample.time_ms < moment.time_ms + after_ms)
+        };
+        let mut sums = [Vector2::zeros(); TRIED];
+        for near in index(-3.0 * BLUR_MS)..index(lags_ms[TRIED - 1] + 3.0 * BLUR_MS) {
+            let likelihood = Likelihood::new(screen, &moment.map, sights[near], noise_rad);
+            let term = Vector2::new(likelihood.density(&moment.map).ln(), 1.0);
+            for (sum, lag_ms) in sums.iter_mut().zip(lags_ms) {
+                let apart = (samples[near].time_ms - moment.time_ms - lag_ms) / BLUR_MS;
+                *sum += term * (1.0 - apart * apart / 9.0).max(0.0).powi(3);
             }
-            let (before_ms, after_ms) = (samples[next - 1].time_ms, samples[next].time_ms);
-            let part = ((time_ms - before_ms) / (after_ms - before_ms).max(1e-3)).clamp(0.0, 1.0);
-            // Both neighbours are scored. Their mean would be less noisy than either, and so
-            // favour any lag that falls between frames.
-            let part = if after_ms - before_ms > WIDEST_GAP_MS { part.round() } else { part };
-            let log_density = |sight| {
-                Likelihood::new(screen, &moment.map, sight, noise_rad).density(&moment.map).ln()
-            };
-            moment.worth
-                * (log_density(sights[next - 1]) * (1.0 - part) + log_density(sights[next]) * part)
-        });
-        INDEPENDENCE * log_densities.sum::<f64>()
-            - 0.5 * ((lag_ms - USUAL_MS) / USUAL_DEVIATION_MS).powi(2)
-    };
-    let scores: Vec<_> = TRIED
-        .map(|step| f64::from(step) * TRIED_STEP_MS)
-        .map(|lag_ms| (lag_ms, score(lag_ms)))
-        .collect();
-    let best = scores.iter().map(|(_, score)| *score).fold(f64::MIN, f64::max);
-    let weighted =
-        scores.iter().map(|(lag_ms, score)| Vector2::new(*lag_ms, 1.0) * (score - best).exp());
+        }
+        // Next to a blink some lags have no frames, and could not be compared with the others.
+        if sums.iter().all(|sum| sum.y > 0.2) {
+            for (score, sum) in scores.iter_mut().zip(sums) {
+                *score += INDEPENDENCE * moment.worth * sum.x / sum.y;
+            }
+        }
+    }
+    let best = scores.into_iter().fold(f64::MIN, f64::max);
+    let weighted = lags_ms
+        .into_iter()
+        .zip(scores)
+        .map(|(lag_ms, score)| Vector2::new(lag_ms, 1.0) * (score - best).exp());
     let sum: Vector2<f64> = weighted.sum();
-    (sum.x / sum.y).max(0.0)
+    sum.x / sum.y
 }
