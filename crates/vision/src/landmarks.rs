@@ -42,6 +42,7 @@ pub struct EyeLandmarks {
     pub iris: Vec<Point>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Mesh {
     pub points: Vec<Vector3<f32>>,
     pub presence: f32,
@@ -91,6 +92,10 @@ impl Detection {
 }
 
 impl Mesh {
+    pub fn eye_centres(&self) -> [Point; 2] {
+        [0, 1].map(|eye| mesh_corners(&self.points, eye).iter().sum::<Point>() / 2.0)
+    }
+
     /// The crop that the mesh network would like for this face: level, with its usual margin.
     pub fn crop(&self) -> Crop {
         let [left, right] = MESH_LIDS.map(|lids| self.points[lids[0]].xy());

@@ -3,6 +3,7 @@
 //! A [`Tracker`] follows one face through [`Frame`]s with three of MediaPipe's [`Networks`]: a
 //! detector while the face is lost, a face mesh, and an eye network for lids and irises.
 
+mod anchor;
 mod blink;
 mod crop;
 mod detect;

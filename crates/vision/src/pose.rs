@@ -24,7 +24,7 @@ const PAIRS: [(usize, usize); 10] = [
     (116, 345),
     (117, 346),
 ];
-/// Their mean distance on a face whose eyes are 63 mm apart.
+/// Their mean distance on an average adult.
 const PAIR_DISTANCE_MM: f32 = 109.0;
 const FOREHEAD: [usize; 5] = [10, 151, 109, 338, 9];
 /// Around the base of the nose, straight below the forehead on an upright head.

@@ -3,6 +3,7 @@
 use tacit_gaze::framing::Framing;
 use tacit_gaze::sample::{Gap, Reading, WebcamFeatures};
 
+use crate::anchor::Anchor;
 use crate::blink::Blinks;
 use crate::crop::Crop;
 use crate::detect::{Detection, windows};
@@ -27,6 +28,7 @@ pub struct Tracker {
     networks: Networks,
     /// Where the face was last seen.
     last_crop: Option<Crop>,
+    anchor: Option<Anchor>,
     landmarks: Option<Landmarks>,
     framing: Framing,
     blinks: Blinks,
@@ -39,6 +41,7 @@ impl Tracker {
         Self {
             networks: networks.clone(),
             last_crop: None,
+            anchor: None,
             landmarks: None,
             framing: Framing::default(),
             blinks: Blinks::default(),
@@ -47,7 +50,7 @@ impl Tracker {
     }
 
     /// Reads the next frame of a video. Earlier frames say where to look and how open the eyes
-    /// usually are; no feature is smoothed, so none lags.
+    /// usually are; the eyes' features are never smoothed, so they do not lag.
     pub fn track(&mut self, frame: &Frame, time_ms: f64) -> Reading {
         self.read(frame, time_ms, false).unwrap_or_else(Reading::Gap)
     }
@@ -73,8 +76,13 @@ impl Tracker {
         if !frame.is_readable() {
             return Err(Gap::Unreadable);
         }
-        let mesh = followed.and_then(|crop| self.settle(frame, crop, MOST_CROP_ERROR));
-        let mesh = mesh.or_else(|| self.search(frame, still));
+        let carried = followed.and_then(|_| self.anchor.as_ref()?.carry(frame, time_ms));
+        let mesh = carried.or_else(|| {
+            let mesh = followed.and_then(|crop| self.settle(frame, crop, MOST_CROP_ERROR));
+            let mesh = mesh.or_else(|| self.search(frame, still))?;
+            self.anchor = (!still).then(|| Anchor::new(frame, time_ms, mesh.clone()));
+            Some(mesh)
+        });
         let crop = mesh.as_ref().map(Mesh::crop);
         self.framing = framing::measure(frame, crop);
         let is_dark =

@@ -81,6 +81,21 @@ fn the_head_is_placed_in_millimetres() {
 }
 
 #[test]
+fn a_swaying_head_is_followed_in_every_frame() {
+    let mut film = Film::new();
+    // A third of a millimetre a frame is less than half a pixel, so most frames reuse a mesh.
+    let error_mm = |frame| {
+        let face = face_at(151.0 + f64::from(frame) / 3.0, 30.0, 550.0);
+        LAPTOP.screen_from_camera(film.look(&face, LAPTOP.centre()).head.position).x - face.head.x
+    };
+    let errors_mm: Vec<_> = (0..24).map(error_mm).collect();
+    let steps_mm =
+        DVector::from_iterator(19, errors_mm[4..].windows(2).map(|pair| pair[1] - pair[0]));
+    // Holding the mesh still between its runs would give 0.5.
+    assert!(steps_mm.abs().mean() < 0.2, "{errors_mm:?}");
+}
+
+#[test]
 fn each_frame_without_eyes_has_its_reason_and_the_face_is_found_again() {
     let (face, mut film) = (DrawnFace::new(LAPTOP), Film::new());
     let gaps = [
