@@ -1,9 +1,11 @@
 //! Benchmarks of the calibration methods.
 
 pub mod data;
+pub mod faces;
 pub mod page;
 pub mod python;
 pub mod session;
+pub mod webgazer;
 
 use std::path::Path;
 

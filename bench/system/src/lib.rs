@@ -1,6 +1,7 @@
 //! Benchmarks of the server and the browser apps.
 
 pub mod crowd;
+pub mod peer;
 pub mod webcam;
 
 use anyhow::Context;

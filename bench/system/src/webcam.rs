@@ -48,6 +48,7 @@ impl Participant {
         let arguments = vec![
             "--use-fake-device-for-media-stream".to_owned(),
             "--use-fake-ui-for-media-stream".to_owned(),
+            tacit_bench_science::webgazer::SOFTWARE_WEBGL.to_owned(),
             format!("--use-file-for-fake-video-capture={}", film.display()),
         ];
         let browser = Browser::start(&Options { arguments, ..Options::default() }).await?;

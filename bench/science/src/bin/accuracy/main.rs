@@ -13,7 +13,8 @@ mod verdicts;
 use std::path::PathBuf;
 
 use clap::Parser;
-use tacit_bench_science::page::Page;
+use tacit_bench_science::page::{Page, Table};
+use tacit_bench_science::webgazer;
 
 #[derive(Parser)]
 struct Options {
@@ -35,7 +36,16 @@ fn main() -> anyhow::Result<()> {
             page.put(name, table())?;
         }
     }
-    if let Some(data) = &options.data {
+    if let Some(data) = options.data.as_ref().filter(|_| wanted("webgazer")) {
+        let peer = webgazer::accuracy(&data.join("faces"))?;
+        let mut table = Table::new(["45 true clicks on photos of", "error"]);
+        table.row("the same day", [format!("{:.2}", peer.same_day_deg)]);
+        table.row("other days", [format!("{:.2}", peer.other_days_deg)]);
+        page.put("webgazer", table)?;
+    }
+    if let Some(data) = &options.data
+        && spliced_tables::ALL.iter().any(|(name, _)| wanted(name))
+    {
         let material = splice::Material::read(data)?;
         for (name, table) in spliced_tables::ALL {
             if wanted(name) {

@@ -79,17 +79,17 @@ impl Splicer<'_> {
             return;
         }
         let mut near: Vec<_> =
-            self.person.pool.iter().map(|photo| (photo.target.distance(point), photo)).collect();
+            self.person.pool.iter().map(|each| (each.photo.target.distance(point), each)).collect();
         near.select_nth_unstable_by(NEAREST, |a, b| a.0.total_cmp(&b.0));
         for step in (start_ms / STEP_MS).ceil() as u32..(end_ms / STEP_MS).ceil() as u32 {
-            let (time_ms, photo) =
+            let (time_ms, shown) =
                 (f64::from(step) * STEP_MS, near[self.random.random_range(0..NEAREST)].1);
             if self.viewing.samples.last().is_none_or(|last| last.time_ms < time_ms) {
-                self.viewing.samples.push(Sample { time_ms, reading: photo.reading.clone() });
+                self.viewing.samples.push(Sample { time_ms, reading: shown.reading.clone() });
                 self.viewing.calibration_targets.push(Target {
                     start_ms: time_ms,
                     end_ms: time_ms + 1.0,
-                    point: photo.target,
+                    point: shown.photo.target,
                 });
             }
         }
