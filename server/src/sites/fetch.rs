@@ -28,6 +28,8 @@ pub enum FetchError {
         "leads to a private network; the server's operator can allow that with --allow-private-site {0}"
     )]
     Private(String),
+    #[error("holds a password, which Tacit would have to store; upload the site instead")]
+    Password,
     #[error("cannot be reached ({0})")]
     Unreachable(String),
     #[error("answers with {0}")]
@@ -81,7 +83,12 @@ pub struct Fetcher {
 pub fn parse(address: &str) -> Result<Url, FetchError> {
     let address = address.trim();
     let scheme = if address.contains("://") { "" } else { "https://" };
-    Url::parse(&format!("{scheme}{address}")).ok().filter(is_web).ok_or(FetchError::NotWeb)
+    let url = Url::parse(&format!("{scheme}{address}")).ok().filter(is_web);
+    // The address is stored, and shown to everyone with whom the study is shared.
+    match url.ok_or(FetchError::NotWeb)? {
+        url if url.password().is_some() => Err(FetchError::Password),
+        url => Ok(url),
+    }
 }
 
 pub fn is_web(url: &Url) -> bool {

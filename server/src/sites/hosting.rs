@@ -21,6 +21,7 @@ use crate::stimuli::StoredStimulus;
 use crate::{App, Error, Result};
 
 const FOLDER: &str = "/sites/";
+const IMPORT_MAP: &str = "importmap";
 /// Without `allow-same-origin` a page has neither Tacit's cookies nor the page that frames it.
 /// It loads from no other server, so nobody else learns of the participant.
 const POLICY: &str = "sandbox allow-scripts allow-forms; \
@@ -121,9 +122,14 @@ impl Site {
         let origin = copy.origin.origin().ascii_serialization();
         let imports = json!({ "imports": { "/": root, root: root, format!("{origin}/"): root } });
         let (origin, known) = (escape(&origin), if is_known { "data-known" } else { "" });
-        let first = format!(
-            r#"<script src="/app/site/sandbox.js" data-root="{root}" data-origin="{origin}"></script><script src="/app/site/observer.js" data-root="{root}" {known}></script><script type="importmap">{imports}</script>"#
+        let mut first = format!(
+            "<script src=/app/site/sandbox.js data-root=\"{root}\" data-origin=\"{origin}\"></script>\
+             <script src=/app/site/observer.js data-root=\"{root}\" {known}></script>"
         );
+        // Some browsers heed only a page's first import map, and the page's own matters more.
+        if !bytes.windows(IMPORT_MAP.len()).any(|word| word == IMPORT_MAP.as_bytes()) {
+            first += &format!("<script type={IMPORT_MAP}>{imports}</script>");
+        }
         references::rewrite(media_type, bytes, url, &first, &local)
             .unwrap_or_else(|| bytes.to_vec())
     }

@@ -40,10 +40,7 @@ pub async fn import(app: &App, stored: &StoredStimulus, address: &str) -> Result
     if !references::is_html(&first.media_type()) {
         return Err(Error::invalid("url", format!("{address} is a file and not a web page.")));
     }
-    let mut origin = first.url.clone();
-    // A password in the address has done its work, and is not for participants.
-    origin.set_username("").and(origin.set_password(None)).ok();
-    let mut crawl = Crawl::new(origin);
+    let mut crawl = Crawl::new(first.url.clone());
     let (path, fragment) = (crawl.copy.path(&first.url), &url[url::Position::AfterQuery..]);
     let query = if path.is_empty() && !fragment.is_empty() { "?" } else { "" };
     crawl.copy.start = format!("{path}{query}{fragment}");

@@ -10,7 +10,10 @@ use url::Url;
 
 use super::fetch::is_web;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// Far more than a real page names, and a bound on what a made-up one can cost.
+pub const MOST_LISTED: usize = 20_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
     /// A page that the participant may go to.
     Link,
@@ -56,7 +59,10 @@ fn is_script(media_type: &str) -> bool {
 pub fn list(media_type: &str, bytes: &[u8], url: &Url, page: &Url) -> Vec<(Url, Role)> {
     let found = RefCell::new(Vec::new());
     let note = |url: &Url, role| {
-        found.borrow_mut().push((url.clone(), role));
+        let mut found = found.borrow_mut();
+        if found.len() < MOST_LISTED {
+            found.push((url.clone(), role));
+        }
         None
     };
     rewrite(media_type, bytes, url, "", &note);

@@ -1,5 +1,6 @@
 //! Makes a copy from an upload: a zip archive, one page, or a screenshot.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -131,11 +132,12 @@ fn guess_type(path: &str, bytes: &[u8]) -> String {
 
 pub async fn unpack(app: &App, stored: &StoredStimulus) -> Result<Copy> {
     let mut copy = Copy::new(Url::parse(NOWHERE).context("no address")?);
-    let mut needs = Vec::new();
+    let mut needs = BTreeSet::new();
     let mut typed = |copy: &Copy, path: String, bytes: Vec<u8>| {
         let (media_type, url) = (guess_type(&path, &bytes), copy.address(&path));
         let found = references::list(&media_type, &bytes, &url, &url).into_iter();
-        needs.extend(found.filter(|(_, role)| matches!(role, Role::Part | Role::Link)));
+        let needed = found.filter(|(_, role)| matches!(role, Role::Part | Role::Link));
+        needs.extend(needed.take(references::MOST_LISTED - needs.len()));
         (path, media_type, bytes)
     };
     let original = app.files.download(&stored.file(ORIGINAL)).await?;

@@ -16,8 +16,7 @@
   /** @param {string} area @returns {Storage} */
   function storage(area) {
     const items = (saved[area] = Object.assign(Object.create(null), saved[area]));
-    /** @param {unknown} _change */
-    const save = (_change) => {
+    const save = () => {
       window.name = JSON.stringify({ tacit: saved });
     };
     /** @type {Storage} */
@@ -27,8 +26,8 @@
       },
       key: (index) => Object.keys(items)[index] ?? null,
       getItem: (key) => items[key] ?? null,
-      setItem: (key, value) => save((items[key] = String(value))),
-      removeItem: (key) => save(delete items[key]),
+      setItem: (key, value) => ((items[key] = String(value)), save()),
+      removeItem: (key) => (delete items[key], save()),
       clear: () => Object.keys(items).forEach(methods.removeItem),
     };
     return new Proxy(items, {

@@ -36,11 +36,12 @@ impl<'a> Visit<'a> {
     /// Waits until the latest layout has an element, or has it no more.
     async fn layout_with(&self, selector: &str, present: bool) -> Result<Vec<Element>> {
         let attempt = || async {
-            let layouts = self.messages().await?.into_iter().filter_map(|message| match message {
-                SiteMessage::Layout { elements } => Some(elements),
-                _ => None,
-            });
-            let elements = layouts.last().context("no layout")?;
+            let mut layouts =
+                self.messages().await?.into_iter().filter_map(|message| match message {
+                    SiteMessage::Layout { elements } => Some(elements),
+                    _ => None,
+                });
+            let elements = layouts.next_back().context("no layout")?;
             ensure!(
                 elements.iter().any(|each| each.selector == selector) == present,
                 "{elements:?}"

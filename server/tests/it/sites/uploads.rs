@@ -24,8 +24,8 @@ async fn an_archive_is_hosted_as_people_pack_it_and_its_faults_are_listed() -> R
     assert_eq!(fetch(&api, &site, "IMG/tea%20cup.png").await?, (200, "picture".to_owned()));
     assert_eq!(fetch(&api, &site, ".env").await?.0, 404);
     let expected = [
-        "gone.png is not in the upload.",
         "http://cdn.invalid/a.js is on another server and will not load. Add it to the upload.",
+        "gone.png is not in the upload.",
     ];
     assert_eq!(site.warnings, expected);
 
