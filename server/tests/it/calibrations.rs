@@ -199,11 +199,7 @@ async fn garbage_gets_a_named_failure_and_neither_it_nor_a_preview_enters_the_co
     for method in Method::ALL {
         let found: CalibrationDocument =
             api.get(&format!("{}/calibration?method={method}", client.path)).await?;
-        assert!(
-            found.complete
-                && (*method != Method::Fused || found.calibration.state == State::Failed),
-            "{method}"
-        );
+        assert!(found.complete && found.calibration.state == State::Failed, "{method}");
     }
     api.get::<SessionGaze>(&format!("{}/gaze", client.path)).await?;
 

@@ -9,6 +9,8 @@ use crate::geometry::{Screen, ScreenPx};
 
 /// A cut must save this many times the noise's variance.
 const CUT_PENALTY: f64 = 11.0;
+/// In deviations of the noise. A fast camera can resolve less, but what it finds is mostly drift.
+const SMALLEST_SACCADE: f64 = 2.2;
 /// Pieces are at most this long, which keeps the search linear. They are joined again after.
 const LONGEST_PIECE_MS: f64 = 1500.0;
 
@@ -38,7 +40,7 @@ impl FixationFilter {
     pub const SHORTEST_MS: f64 = 100.0;
     /// A fixation lasts through a gap up to this long, such as a blink.
     pub const LONGEST_GAP_MS: f64 = 250.0;
-    /// Neighbours are one fixation if closer than this, or than 1.5 times the noise.
+    /// Neighbours are one fixation if closer than this, or than the noise lets one tell.
     pub const SMALLEST_SACCADE_DEG: f64 = 1.0;
 
     /// Measures the noise on a whole session.
@@ -60,7 +62,8 @@ impl FixationFilter {
     }
 
     fn in_stretch(&self, points: &[Timed]) -> Vec<Fixation> {
-        let nearest_px = (Self::SMALLEST_SACCADE_DEG * self.px_per_deg).max(1.5 * self.noise_px);
+        let nearest_px =
+            (Self::SMALLEST_SACCADE_DEG * self.px_per_deg).max(SMALLEST_SACCADE * self.noise_px);
         // A sample stands for the time up to halfway to its neighbours.
         let edge_ms = |index: usize| match (index.checked_sub(1), points.get(index)) {
             (Some(before), Some(after)) => points[before].0.midpoint(after.0),
