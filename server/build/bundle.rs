@@ -47,10 +47,6 @@ impl Bundle {
         if fs::read_to_string(&stamp_path).is_ok_and(|bound| bound == stamp) {
             return Ok(());
         }
-        // A program that never calls the browser has nothing to bind.
-        if !fs::read(wasm)?.windows(10).any(|window| window == b"__wbindgen") {
-            return Ok(());
-        }
         let bound = self.folder.join("bound").join(app);
         Bindgen::new()
             .input_path(wasm)

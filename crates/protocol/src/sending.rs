@@ -98,7 +98,6 @@ impl BatchId {
 pub struct Queue {
     waiting: BTreeMap<BatchId, Vec<u8>>,
     on_their_way: BTreeSet<BatchId>,
-    refused: BTreeSet<BatchId>,
     /// By run, one more than the highest number.
     made: BTreeMap<u32, u32>,
 }
@@ -128,11 +127,9 @@ impl Queue {
     }
 
     /// The server has stored a batch, or will never take it.
-    pub fn settle(&mut self, id: BatchId, stored: bool) {
+    pub fn settle(&mut self, id: BatchId) {
         self.on_their_way.remove(&id);
-        if self.waiting.remove(&id).is_some() && !stored {
-            self.refused.insert(id);
-        }
+        self.waiting.remove(&id);
     }
 
     /// The connection is lost, and with it all that was on its way.
@@ -140,10 +137,9 @@ impl Queue {
         self.on_their_way.clear();
     }
 
-    /// How many of a run's batches are stored, from its first on.
-    pub fn stored(&self, run: u32) -> u32 {
-        let missing = self.waiting.keys().chain(&self.refused).filter(|id| id.run == run);
-        missing.map(|id| id.number).chain(self.made.get(&run).copied()).min().unwrap_or(0)
+    /// How many batches of a run it was given.
+    pub fn made(&self, run: u32) -> u32 {
+        self.made.get(&run).copied().unwrap_or(0)
     }
 }
 
@@ -196,16 +192,6 @@ mod tests {
         assert_eq!(batch.events[1..], [Event::new(9.0, EventKind::Paused)]);
     }
 
-    #[test]
-    fn a_refused_batch_ends_the_count_of_stored_ones() {
-        let mut queue = Queue::default();
-        for number in 0..5 {
-            queue.push(BatchId { run: 1, number }, vec![]);
-            queue.settle(BatchId { run: 1, number }, number != 3);
-        }
-        assert_eq!((queue.is_empty(), queue.stored(1), queue.stored(2)), (true, 3, 0));
-    }
-
     proptest! {
         #[test]
         fn every_batch_arrives_whenever_connections_break(
@@ -218,12 +204,11 @@ mod tests {
                 prop_assert!(sent.len() <= WINDOW);
                 for number in sent.into_iter().take(replies).map(u32::from) {
                     arrived.insert(number);
-                    queue.settle(BatchId { run: 1, number }, true);
+                    queue.settle(BatchId { run: 1, number });
                 }
                 queue.send_again();
-                prop_assert_eq!(queue.stored(1) as usize, arrived.len());
             }
-            prop_assert!(queue.is_empty() && arrived.len() == 40);
+            prop_assert!(queue.is_empty() && arrived.len() == 40 && queue.made(1) == 40);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use futures::FutureExt;
 use leptos::prelude::{document, window};
 use tacit_gaze::geometry::Screen;
 use tacit_gaze::sample::{Gap, Reading};
@@ -9,7 +10,7 @@ use tacit_protocol::Problem;
 use tacit_protocol::event::EventKind;
 use tacit_protocol::study::{Outcome, Text};
 
-use crate::browser::{self, Events, first};
+use crate::browser::{self, Events, Sleep, first};
 use crate::camera::Camera;
 use crate::pages::pause;
 use crate::pages::trouble::Trouble;
@@ -18,6 +19,9 @@ use crate::ui::{self, Asked, Layer};
 
 /// How long the eyes may be missing before the participant is told.
 const LOST_MS: f64 = 2_500.0;
+
+/// After a pause this long, the camera goes off.
+const LONGEST_PAUSE_MS: u32 = 600_000;
 
 /// Why the steps ended early.
 pub enum Stop {
@@ -102,7 +106,11 @@ impl Stage {
         let (mut seen_ms, mut prompt) = (browser::now_ms(), None);
         let mut samples = camera.samples();
         loop {
-            let sample = samples.next().await;
+            let mut sample = samples.next().await;
+            if !is_clear() {
+                // What somebody does during a pause is no part of the study.
+                sample.reading = Reading::Gap(Gap::Hidden);
+            }
             if matches!(sample.reading, Reading::Webcam(_) | Reading::Gap(Gap::Hidden)) {
                 (seen_ms, prompt) = (sample.time_ms, None);
             } else if sample.time_ms - seen_ms > LOST_MS
@@ -154,9 +162,11 @@ impl Stage {
             }
             Layer::Page.element().set_inert(true);
             let _restore = Restore;
-            let choice = first(pause::ask(), self.record_visibility()).await;
-            if let Some(outcome) = choice {
-                return Err(Stop::Chosen(outcome));
+            let choice = pause::ask().map(|outcome| outcome.map(Stop::Chosen));
+            let too_long =
+                Sleep::new(LONGEST_PAUSE_MS).map(|()| Some(Stop::Trouble(Text::PausedLong.into())));
+            if let Some(stop) = first(first(choice, too_long), self.record_visibility()).await {
+                return Err(stop);
             }
             browser::enter_full_screen().await;
             self.record_now(EventKind::FullScreen { on: browser::is_full_screen() });

@@ -91,9 +91,10 @@ impl Visit {
     /// Gives nothing if the session is gone, or belongs to somebody else.
     async fn resume(&self, ticket: Ticket) -> Answer<Option<Farewell>> {
         let waiting = ui::waiting(Text::Loading);
-        // The plan knows which steps are done only once their batches have arrived.
+        // The plan knows which steps are done only once their batches have arrived. A step whose
+        // end is refused is simply not done.
         let outbox = Outbox::open(&ticket).await;
-        outbox.emptied().await;
+        outbox.emptied().await.ok();
         let plan = match api::plan(&ticket).await {
             Err(Problem { code: ProblemCode::Unauthenticated | ProblemCode::NotFound, .. }) => {
                 outbox.discard().await;
@@ -104,6 +105,7 @@ impl Visit {
         drop(waiting);
         texts::adopt(&plan.presentation);
         if let Some(ending) = plan.ending.clone() {
+            self.wallet.retire(&ticket);
             return Ok(Some(Farewell::after(ending, ticket, &plan)));
         }
         let outcome = if plan.steps.iter().all(|it| plan.completed_steps.contains(&it.step.id)) {
@@ -162,8 +164,8 @@ impl Visit {
             return Ok(Farewell::brief(ending));
         }
         let _waiting = ui::waiting(Text::Saving);
-        outbox.emptied().await;
-        let sent = run.map(|run| Sent { run, batches: outbox.stored(run) });
+        outbox.emptied().await?;
+        let sent = run.map(|run| Sent { run, batches: outbox.made(run) });
         let ending = api::finish(&ticket, &Finish { outcome, sent: Vec::from_iter(sent) }).await?;
         self.wallet.retire(&ticket);
         Ok(Farewell::after(ending, ticket, plan))

@@ -147,6 +147,7 @@ texts! {
     CameraBusy "camera_busy" "The camera did not start. Close other programs that use it, such as a video call, and try again."
     CameraLost "camera_lost" "The camera has stopped. Check that it is plugged in, and try again."
     TrackerFailed "tracker_failed" "The eye tracker could not be loaded, or has stopped. Check your connection and try again."
+    PausedLong "paused_long" "The study was paused for a long time, so your camera is off. Try again to go on."
     MediaFailed "media_failed" "A video or picture of the study could not be shown. Try again, or open the link in another browser."
     MissingId "missing_id" "This link lacks your participant id. Go back to the site that invited you, and open the study from there."
     AlreadyJoined "already_joined" "You have already begun this study. To go on, open its link in the browser in which you began."

@@ -4,6 +4,7 @@ mod calibration;
 mod interruptions;
 mod obstacles;
 mod timing;
+mod whole_study;
 
 use anyhow::{Context, Result, ensure};
 use tacit_gaze::geometry::Screen;

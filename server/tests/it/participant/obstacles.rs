@@ -3,7 +3,8 @@
 use anyhow::Result;
 use serde_json::json;
 use tacit_protocol::study::{
-    Design, Exit, Outcome, Platform, Recruitment, Step, StudyChange, StudyState, Text,
+    Design, Exit, Outcome, Platform, Recruitment, SiteSource, Step, StepKind, StudyChange,
+    StudyState, Text,
 };
 use tacit_tests::Server;
 use tacit_tests::browser::Options;
@@ -123,9 +124,16 @@ async fn data_is_deleted_on_the_spot_or_later_by_receipt() -> Result<()> {
 }
 
 #[tokio::test]
-async fn a_preview_speaks_the_studys_language_and_reaches_no_other_origin() -> Result<()> {
+async fn a_translated_preview_lists_a_sites_faults_and_reaches_no_other_origin() -> Result<()> {
     let mut lab = Lab::new().await?;
     let mut design = with_codes();
+    let broken = "<h1>Sale</h1><script>drawTheSale()</script>";
+    let stimulus = lab.api.upload_site(&lab.study, "sale.html", broken.into()).await?.id;
+    for (id, time_limit_ms) in [("leisurely", 600_000), ("hurried", 1_000)] {
+        let (source, task) = (SiteSource::Hosted { stimulus }, format!("Have a {id} look."));
+        let site = StepKind::Website { source, task, time_limit_ms, page_width: None };
+        design.steps.push(Step::new(id, site));
+    }
     let title = "<b>قبل أن تبدأ</b>";
     (design.presentation.language, design.presentation.right_to_left) = ("ar".into(), true);
     design.presentation.texts.insert(Text::ConsentTitle.key().into(), title.into());
@@ -139,9 +147,14 @@ async fn a_preview_speaks_the_studys_language_and_reaches_no_other_origin() -> R
     browser.begin_study().await?;
     browser.wait_for_text("Hello").await?;
     browser.choose(Text::Continue).await?;
+    browser.choose(Text::Start).await?;
+    browser.wait_for_text("drawTheSale").await?;
+    browser.shoot("participant-preview").await?;
+    browser.choose(Text::TaskDone).await?;
+    browser.choose(Text::Start).await?;
     browser.wait_for_text("code-Completed").await?;
     assert_eq!(lab.sessions().await?, []);
-    assert_eq!(browser.errors().await?, [""; 0]);
+    assert!(!browser.errors().await?.concat().contains("Content Security Policy"));
 
     // To a browser, this same server under another name is another origin.
     let elsewhere = origin.replace("127.0.0.1", "localhost");

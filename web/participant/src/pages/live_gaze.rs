@@ -2,9 +2,9 @@
 
 use futures::FutureExt;
 use leptos::prelude::*;
-use tacit_gaze::Calibration;
 use tacit_gaze::calibration::State;
 use tacit_gaze::geometry::StimulusPoint;
+use tacit_gaze::{Calibration, Sample};
 use tacit_protocol::study::Text;
 use web_sys::HtmlElement;
 
@@ -65,7 +65,9 @@ async fn follow<T>(camera: &Camera, calibration: &Calibration, dot: &HtmlElement
     let mut samples = camera.samples();
     loop {
         let sample = samples.next().await;
-        let Some(point) = calibration.gaze(&sample).point() else { continue };
+        // The session is over, so its last moment's correction for drift is the best there is.
+        let latest = Sample { time_ms: calibration.period.map_or(0.0, |it| it.end_ms), ..sample };
+        let Some(point) = calibration.gaze(&latest).point() else { continue };
         let point = calibration.screen.rect().stimulus_from_screen(point);
         let step = 1.0 - ((shown_ms - sample.time_ms) / SMOOTHING_MS).exp();
         let towards = |from: f64, to: f64| from + (to.clamp(0.0, 1.0) - from) * step;

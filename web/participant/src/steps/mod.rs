@@ -4,6 +4,7 @@ mod firefly;
 mod picture;
 mod playhead;
 mod question;
+mod site_faults;
 mod targets;
 mod video;
 mod warmup;

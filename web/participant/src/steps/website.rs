@@ -13,6 +13,7 @@ use web_sys::{HtmlIFrameElement, MessageEvent, Url};
 
 use super::Ended;
 use super::playhead::Playhead;
+use super::site_faults::SiteFaults;
 use crate::browser::{self, Events, Sleep, first};
 use crate::stage::{Act, Stage};
 use crate::texts::say;
@@ -56,7 +57,7 @@ pub async fn run(
         }
         .into_any()
     });
-    let site = Site { frame, messages, page_width, view: None };
+    let site = Site { frame, messages, page_width, view: None, faults: SiteFaults::new() };
     let (playhead, opened_ms) = (Playhead::default(), browser::now_ms());
     stage.play(&mut Visit { site, bar, playhead, opened_ms, limit_ms, seconds_left }).await
 }
@@ -88,7 +89,10 @@ impl Act for Visit {
         loop {
             let time_ms = browser::now_ms();
             if self.site.view.is_some() || time_ms - self.opened_ms > LOADING_PATIENCE_MS {
-                self.playhead.start(time_ms);
+                let has_begun = self.playhead.start(time_ms) == Some(0.0);
+                if has_begun && self.site.view.is_none() {
+                    self.site.faults.add("The site has not reported, so no gaze is placed on it.");
+                }
             }
             let left_ms = self.limit_ms - self.playhead.at(time_ms);
             if left_ms <= 0.0 {
@@ -113,6 +117,7 @@ struct Site {
     messages: Events,
     page_width: Option<u32>,
     view: Option<View>,
+    faults: SiteFaults,
 }
 
 impl Site {
@@ -169,7 +174,7 @@ impl Site {
                 let point = ScreenPx::new(viewport.left + x * scale, viewport.top + y * scale);
                 EventKind::Press { point }
             }
-            SiteMessage::Fault { .. } => return,
+            SiteMessage::Fault { text } => return self.faults.add(&text),
             SiteMessage::Leave => {
                 self.view = None;
                 EventKind::Paused

@@ -17,7 +17,7 @@ use crate::browser::{self, Events, Sleep, first};
 const SILENCE_MS: f64 = 20_000.0;
 
 pub(super) async fn send(contents: Rc<Contents>, token: String, mut woken: mpsc::Receiver<()>) {
-    while contents.refusal.borrow().is_none() {
+    while !contents.is_shut.get() {
         if contents.queue.borrow().is_empty() && woken.next().await.is_none() {
             return;
         }
@@ -81,7 +81,7 @@ impl Connection {
                 Reply::Ready => is_ready = true,
                 Reply::Ack { run, number } => {
                     contents.failures.set(0);
-                    settle(contents, BatchId { run, number }, true);
+                    settle(contents, BatchId { run, number });
                 }
                 Reply::Refused { problem, .. } | Reply::Closing { problem }
                     if problem.code.is_temporary() =>
@@ -89,11 +89,12 @@ impl Connection {
                     return None;
                 }
                 Reply::Refused { run, number, problem } => {
-                    leptos::logging::error!("Batch {number} of run {run} was refused: {problem}");
-                    settle(contents, BatchId { run, number }, false);
+                    contents.refusal.replace(Some(problem));
+                    settle(contents, BatchId { run, number });
                 }
                 Reply::Closing { problem } => {
                     contents.refusal.replace(Some(problem));
+                    contents.is_shut.set(true);
                     return None;
                 }
             }
@@ -107,8 +108,8 @@ impl Drop for Connection {
     }
 }
 
-fn settle(contents: &Contents, id: BatchId, stored: bool) {
-    contents.queue.borrow_mut().settle(id, stored);
+fn settle(contents: &Contents, id: BatchId) {
+    contents.queue.borrow_mut().settle(id);
     if let Some(store) = &contents.store {
         store.remove(id).ok();
     }

@@ -29,7 +29,9 @@ pub(super) struct Contents {
     pub queue: RefCell<Queue>,
     /// Absent where the browser refuses storage; batches then wait in memory alone.
     pub store: Option<Store>,
-    /// Why the server will take no more.
+    /// Whether the server will take no more of this session.
+    pub is_shut: Cell<bool>,
+    /// Why the server has refused something for good.
     pub refusal: RefCell<Option<Problem>>,
     /// How many connections have failed since the last acknowledgement.
     pub failures: Cell<u32>,
@@ -50,6 +52,7 @@ impl Outbox {
         let contents = Rc::new(Contents {
             queue: queue.into(),
             store,
+            is_shut: false.into(),
             refusal: None.into(),
             failures: 0.into(),
         });
@@ -69,19 +72,20 @@ impl Outbox {
         self.wake.borrow_mut().try_send(()).ok();
     }
 
-    /// Waits until nothing is left that the server would take.
-    pub async fn emptied(&self) {
-        let Contents { queue, refusal, failures, .. } = &*self.contents;
+    /// Waits until nothing is left that the server would take. Fails if it refused anything.
+    pub async fn emptied(&self) -> Result<(), Problem> {
+        let Contents { queue, is_shut, refusal, failures, .. } = &*self.contents;
         let mut notice = None;
-        while !queue.borrow().is_empty() && refusal.borrow().is_none() {
+        while !queue.borrow().is_empty() && !is_shut.get() {
             let shown = notice.take();
             notice = (failures.get() > 0)
                 .then(|| shown.unwrap_or_else(|| ui::notice(Text::Reconnecting)));
             Sleep::new(50).await;
         }
+        refusal.take().map_or(Ok(()), Err)
     }
 
-    /// Waits until the server says that it will never take this session's batches.
+    /// Waits until the server refuses a batch for good, so that nobody goes on unrecorded.
     pub async fn refusal(&self) -> Problem {
         loop {
             if let Some(problem) = self.contents.refusal.borrow().clone() {
@@ -91,9 +95,9 @@ impl Outbox {
         }
     }
 
-    /// How many of a run's batches are stored, from its first on.
-    pub fn stored(&self, run: u32) -> u32 {
-        self.contents.queue.borrow().stored(run)
+    /// How many batches a run has.
+    pub fn made(&self, run: u32) -> u32 {
+        self.contents.queue.borrow().made(run)
     }
 
     /// Deletes all that is unsent.
