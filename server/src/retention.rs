@@ -63,6 +63,11 @@ pub async fn delete_features(db: &PgPool, id: Uuid) -> Result<()> {
         let keep = sql("update calibrations set kept_gaze = $2 where id = $1");
         keep.bind(calibration).bind(gaze).run(&mut *tx).await?;
     }
+    sql("update summaries set report = jsonb_set(report, '{head}', '[]')
+         where calibration_id in (select id from calibrations where session_id = $1)")
+    .bind(id)
+    .run(&mut *tx)
+    .await?;
     let bodies = sql("select body from batches where session_id = $1").bind(id);
     for body in bodies.values::<Vec<u8>>(&mut *tx).await? {
         let batch = Batch {

@@ -16,3 +16,4 @@ mod results;
 mod several_machines;
 mod sites;
 mod stimuli;
+mod stored;

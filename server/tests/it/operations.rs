@@ -149,6 +149,7 @@ async fn a_backup_gives_the_same_gaze_and_retention_then_keeps_only_that() -> Re
     }
     assert_eq!(restored.sql("select max(length(body)) < 300 from batches")?, "t");
     assert_eq!(api.get::<SessionGaze>(&format!("{session}/gaze")).await?, gaze);
+    assert_eq!(restored.sql("select distinct report -> 'head' from summaries")?, "[]");
     let refit = api.post::<()>(&format!("{session}/calibrations"), &Recalibrate::default()).await;
     assert_eq!(refusal(refit)?.code, ProblemCode::Conflict);
     Ok(())

@@ -17,7 +17,7 @@ const NOT_CHECKED: &str = "positive_data_acceptance";
 /// Routes with this in their path fetch the address that they are given, which must not be a random one.
 const FETCHING: &str = "/site-";
 /// These would take away what the others are tried on, so each is tried alone afterwards.
-const DESTROYING: [&str; 4] = ["delete_stimulus", "erase_subject", "erase_study", "sign_out"];
+const DESTROYING: [&str; 5] = ["delete_analysis", "delete_stimulus", "erase_subject", "erase_study", "sign_out"];
 /// DELETE is never tried as a method that a path lacks, since it is hidden on some that have it.
 const SETTINGS: &str = "[phases.coverage]\nunexpected-methods = ['PUT', 'TRACE']\n";
 /// A small grey square.
@@ -33,9 +33,12 @@ async fn main() -> Result<()> {
     let (account, api) = server.administrator().await?;
     let form = SignIn { email: account.email, password: PASSWORD.to_owned() };
     let (_, cookie) = api.log_in("/auth/sign-in", &form).await?;
+    let login = cookie.split_once('=').map_or("", |(_, value)| value);
+    let token = output(&mut server.command(&["token", "create", "--account", &form.email])?)?;
+    let credentials = format!("[auth.openapi.token]\nbearer = '{token}'\n[auth.openapi.cookie]\napi_key = '{login}'\n");
     std::fs::write(
         environment.join("schemathesis.toml"),
-        format!("{SETTINGS}{}", real_ids(&api).await?),
+        format!("{SETTINGS}{credentials}{}", real_ids(&api).await?),
     )?;
     let document: Value = api.get("/openapi.json").await?;
     let run = |chosen: &dyn Fn(&str) -> bool| {
@@ -43,7 +46,7 @@ async fn main() -> Result<()> {
             environment.join("openapi.json"),
             only(document.clone(), chosen).to_string(),
         )?;
-        schemathesis(&environment, &server, &cookie)
+        schemathesis(&environment, &server)
     };
     let mut passed = run(&|operation| !DESTROYING.contains(&operation))?;
     for last in DESTROYING {
@@ -61,12 +64,14 @@ async fn real_ids(api: &Api) -> Result<String> {
     let joined = api.join(&study, &[]).await?;
     Take::default_study(0).0.perform(api, &joined).await?;
     let calibration = api.final_calibration(joined.plan.session_id).await?;
+    let analysis: Value = api.post(&format!("/studies/{}/analyses", study.summary.id), &json!({ "name": "Frozen" })).await?;
     let ids = [
         ("studies", "id", study.summary.id.to_string()),
         ("stimuli", "id", stimulus.id.to_string()),
         ("subjects", "id", joined.plan.subject_id.to_string()),
         ("sessions", "id", joined.plan.session_id.to_string()),
         ("calibrations", "id", calibration.id.to_string()),
+        ("analyses", "id", analysis["id"].as_str().unwrap_or_default().to_owned()),
         ("join", "slug", study.summary.slug),
     ];
     let aim = |(area, name, value)| {
@@ -89,10 +94,10 @@ fn only(mut document: Value, chosen: &dyn Fn(&str) -> bool) -> Value {
     document
 }
 
-fn schemathesis(environment: &Path, server: &Server, cookie: &str) -> Result<bool> {
+fn schemathesis(environment: &Path, server: &Server) -> Result<bool> {
     let mut command = Command::new(environment.join("bin/schemathesis"));
     command.current_dir(environment).args(["run", "openapi.json", "--url", &server.url]);
-    command.args(["--header", &format!("Cookie: {cookie}"), "--max-examples", "25"]);
+    command.args(["--max-examples", "25"]);
     command.args([
         "--phases",
         "coverage,fuzzing",
