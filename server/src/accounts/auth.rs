@@ -15,9 +15,9 @@ use super::{
 };
 use crate::access::{Admin, SignedIn};
 use crate::db::sql;
-use crate::http::Routes;
 use crate::http::origin::{ForeignOrigin, is_secure};
 use crate::http::rate::Address;
+use crate::http::{Input, Routes};
 use crate::{App, Error, Result, secret};
 
 type SetCookie = [(HeaderName, String); 1];
@@ -49,7 +49,7 @@ async fn sign_up(
     origin: ForeignOrigin,
     address: Address,
     headers: HeaderMap,
-    Json(form): Json<SignUp>,
+    Input(form): Input<SignUp>,
 ) -> Result<(StatusCode, SetCookie, Json<Account>)> {
     origin.refuse()?;
     app.rates.sign_ins.check(&address)?;
@@ -86,7 +86,7 @@ async fn sign_in(
     origin: ForeignOrigin,
     address: Address,
     headers: HeaderMap,
-    Json(form): Json<SignIn>,
+    Input(form): Input<SignIn>,
 ) -> Result<(SetCookie, Json<Account>)> {
     origin.refuse()?;
     let wrong =
@@ -115,7 +115,7 @@ async fn change_password(
     SignedIn(account): SignedIn,
     address: Address,
     headers: HeaderMap,
-    Json(form): Json<PasswordChange>,
+    Input(form): Input<PasswordChange>,
 ) -> Result<(StatusCode, SetCookie)> {
     if guess(&app, address, &account.email, form.current_password).await?.is_none() {
         return Err(Error::invalid("current_password", "The current password is wrong."));

@@ -12,7 +12,7 @@ use uuid::Uuid;
 use super::{Credential, LINK_DAYS, checked_email, revoke};
 use crate::access::SignedIn;
 use crate::db::sql;
-use crate::http::{Created, Routes, created};
+use crate::http::{Created, Input, Routes, created};
 use crate::{App, Result};
 
 pub fn routes() -> Routes {
@@ -39,7 +39,7 @@ async fn list_invitations(
 async fn invite(
     State(app): State<App>,
     SignedIn(account): SignedIn,
-    Json(form): Json<NewInvitation>,
+    Input(form): Input<NewInvitation>,
 ) -> Result<Created<Invitation>> {
     let email = checked_email(&form.email)?;
     let issued = Credential::Invitation { by: account.id, email: &email }.issue(&app.db).await?;

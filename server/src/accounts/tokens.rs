@@ -11,7 +11,7 @@ use uuid::Uuid;
 use super::{Credential, checked_name, revoke};
 use crate::access::{Admin, SignedIn};
 use crate::db::sql;
-use crate::http::{Created, Routes, created};
+use crate::http::{Created, Input, Routes, created};
 use crate::{App, Error, Result};
 
 pub fn routes() -> Routes {
@@ -36,7 +36,7 @@ async fn create_token(
     State(app): State<App>,
     SignedIn(account): SignedIn,
     admin: Admin,
-    Json(NewToken { name, scope, study_id }): Json<NewToken>,
+    Input(NewToken { name, scope, study_id }): Input<NewToken>,
 ) -> Result<Created<Token>> {
     let name = checked_name("name", &name)?;
     if let Some(study) = study_id {

@@ -12,7 +12,7 @@ use super::roster::Roster;
 use crate::access::{Owner, Resource, Viewer};
 use crate::accounts::checked_name;
 use crate::db::sql;
-use crate::http::{Created, Routes, created};
+use crate::http::{Created, Input, Routes, created};
 use crate::{App, Result};
 
 pub fn routes() -> Routes {
@@ -47,7 +47,7 @@ async fn list_analyses(
 async fn freeze_analysis(
     State(app): State<App>,
     access: Owner,
-    Json(new): Json<NewAnalysis>,
+    Input(new): Input<NewAnalysis>,
 ) -> Result<Created<Analysis>> {
     let (id, name) = (Uuid::new_v4(), checked_name("name", &new.name)?);
     let mut roster = Roster::load(&app.db, &access.study, None).await?;

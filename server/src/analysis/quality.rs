@@ -13,7 +13,7 @@ use utoipa_axum::routes;
 use super::roster::{self, Roster};
 use crate::access::{Owner, Viewer};
 use crate::db::sql;
-use crate::http::Routes;
+use crate::http::{Input, Routes};
 use crate::{App, Error, Result};
 
 const NOTE_LENGTH: usize = 1_000;
@@ -78,7 +78,7 @@ async fn get_exclusion_rules(
 async fn set_exclusion_rules(
     State(app): State<App>,
     access: Owner,
-    Json(rules): Json<ExclusionRules>,
+    Input(rules): Input<ExclusionRules>,
 ) -> Result<Json<ExclusionRules>> {
     Error::check(tacit_analysis::rule_faults(&rules))?;
     let set = sql(
@@ -93,7 +93,7 @@ async fn set_exclusion_rules(
 async fn set_manual_exclusion(
     State(app): State<App>,
     access: Owner<Session>,
-    Json(decision): Json<ManualExclusion>,
+    Input(decision): Input<ManualExclusion>,
 ) -> Result<StatusCode> {
     if decision.note.chars().count() > NOTE_LENGTH {
         return Err(Error::invalid(

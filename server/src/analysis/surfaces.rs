@@ -21,7 +21,7 @@ use super::roster::Roster;
 use super::store::add_surfaces;
 use crate::access::{Owner, Viewer};
 use crate::db::sql;
-use crate::http::Routes;
+use crate::http::{Input, Routes};
 use crate::stimuli::{self, StoredStimulus};
 use crate::{App, Error, Result, studies};
 
@@ -219,7 +219,7 @@ async fn put_areas(
     State(app): State<App>,
     access: Owner,
     Path(path): Path<SurfacePath>,
-    Json(areas): Json<Areas>,
+    Input(areas): Input<Areas>,
 ) -> Result<Json<Areas>> {
     let study = access.study;
     let design = studies::design(&app.db, study.id, study.revision).await?;

@@ -17,7 +17,7 @@ use utoipa_axum::routes;
 use super::{Refit, StoredCalibration};
 use crate::access::{Owner, ParticipantOrViewer, Viewer};
 use crate::db::sql;
-use crate::http::{Routes, cacheable};
+use crate::http::{Input, Routes, cacheable};
 use crate::jobs::{self, Priority, Task};
 use crate::studies::StoredStudy;
 use crate::{App, Error, Result};
@@ -88,7 +88,7 @@ async fn list_calibrations(
 async fn recalibrate_session(
     State(app): State<App>,
     access: Owner<Session>,
-    Json(Recalibrate { method }): Json<Recalibrate>,
+    Input(Recalibrate { method }): Input<Recalibrate>,
 ) -> Result<StatusCode> {
     if access.item.features_deleted {
         return Err(Error::conflict(
@@ -107,7 +107,7 @@ async fn recalibrate_session(
 async fn recalibrate_study(
     State(app): State<App>,
     access: Owner,
-    Json(Recalibrate { method }): Json<Recalibrate>,
+    Input(Recalibrate { method }): Input<Recalibrate>,
 ) -> Result<StatusCode> {
     let sessions = Refit::All.sessions(&app.db, access.study.id).await?;
     let tasks =

@@ -1,6 +1,7 @@
 //! Joins every area's routes into one service.
 
 mod health;
+mod input;
 mod models;
 mod openapi;
 pub mod origin;
@@ -15,6 +16,7 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::{from_fn, from_fn_with_state, map_response};
 use axum::routing::get;
 use axum::{Json, Router};
+pub use input::{Input, check_shape};
 pub use responses::cacheable;
 use tacit_protocol::API;
 use tower_http::CompressionLevel;

@@ -104,6 +104,7 @@ async fn post_batch(
 fn from_json(session: &Session, body: &[u8]) -> Result<Batch> {
     let axum::Json(batch) = axum::Json::<Batch>::from_bytes(body)
         .map_err(|rejection| Error::refused(ProblemCode::Invalid, rejection.body_text()))?;
+    crate::http::check_shape(body, &batch)?;
     if let Some(step) = started(&batch).find(|step| !session.steps.contains(step)) {
         let message =
             format!("The session has no step `{step}`, only: {}.", session.steps.join(", "));

@@ -18,7 +18,7 @@ use super::admission::{Arrival, admit, availability};
 use crate::db::sql;
 use crate::http::origin::ForeignOrigin;
 use crate::http::rate::Address;
-use crate::http::{Created, Routes, created};
+use crate::http::{Created, Input, Routes, created};
 use crate::studies::{self, StoredStudy};
 use crate::{App, Error, Result, erasure, secret, stimuli};
 
@@ -76,7 +76,7 @@ async fn join(
     origin: ForeignOrigin,
     address: Address,
     Path(slug): Path<String>,
-    Json(form): Json<Join>,
+    Input(form): Input<Join>,
 ) -> Result<Created<Joined>> {
     app.rates.joins.check(&address)?;
     let (study, design) = follow_link(&app, &origin, &slug, form.preview.as_deref()).await?;
@@ -127,7 +127,7 @@ async fn withdraw(
     State(app): State<App>,
     origin: ForeignOrigin,
     address: Address,
-    Json(Withdrawal { receipt }): Json<Withdrawal>,
+    Input(Withdrawal { receipt }): Input<Withdrawal>,
 ) -> Result<Json<Ending>> {
     app.rates.joins.check(&address)?;
     let session = sql(

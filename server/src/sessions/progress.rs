@@ -13,7 +13,7 @@ use uuid::Uuid;
 
 use crate::access::{ParticipantOrOwner, ParticipantOrViewer};
 use crate::db::{sql, word};
-use crate::http::{Created, Routes, created};
+use crate::http::{Created, Input, Routes, created};
 use crate::jobs::{Priority, Task};
 use crate::{App, Error, Result, studies};
 
@@ -41,7 +41,7 @@ async fn get_plan(
 async fn create_run(
     State(app): State<App>,
     access: ParticipantOrOwner<Session>,
-    Json(setup): Json<NewRun>,
+    Input(setup): Input<NewRun>,
 ) -> Result<Created<Run>> {
     Ok(created(start_run(&app.db, access.item.id, setup).await?))
 }
@@ -53,7 +53,7 @@ async fn create_run(
 async fn finish_session(
     State(app): State<App>,
     access: ParticipantOrOwner<Session>,
-    Json(form): Json<Finish>,
+    Input(form): Input<Finish>,
 ) -> Result<Json<Ending>> {
     let session = access.item;
     let outcome = finish(&app.db, session.id, form).await?;

@@ -13,7 +13,7 @@ use super::{Arrival, Record, admit};
 use crate::access::{Owner, Viewer};
 use crate::app::blocking;
 use crate::db::{sql, word};
-use crate::http::{Created, Routes, created};
+use crate::http::{Created, Input, Routes, created};
 use crate::{App, Error, Result, calibration};
 
 pub fn routes() -> Routes {
@@ -50,7 +50,7 @@ async fn list_sessions(
 async fn create_session(
     State(app): State<App>,
     access: Owner,
-    Json(NewSession { external_id, condition, simulated }): Json<NewSession>,
+    Input(NewSession { external_id, condition, simulated }): Input<NewSession>,
 ) -> Result<Created<Joined>> {
     let arrival = Arrival { external_id, condition, simulated, ..Arrival::default() };
     Ok(created(admit(&app, access.study.id, arrival).await?))

@@ -11,7 +11,7 @@ use uuid::Uuid;
 use super::fetch::{self, Fetcher, refuse};
 use crate::access::Owner;
 use crate::http::origin::{is_secure, text};
-use crate::http::{Created, Routes, created};
+use crate::http::{Created, Input, Routes, created};
 use crate::stimuli::{self, NewStimulus};
 use crate::{App, Error, Result};
 
@@ -26,7 +26,7 @@ pub fn routes() -> Routes {
 async fn import_site(
     State(app): State<App>,
     access: Owner,
-    Json(SiteAddress { url: address }): Json<SiteAddress>,
+    Input(SiteAddress { url: address }): Input<SiteAddress>,
 ) -> Result<Created<Stimulus>> {
     let url = fetch::parse(&address).map_err(refuse(&address))?;
     Fetcher::new(&app.config.allow_private_site).client(&url).await.map_err(refuse(&address))?;
@@ -50,7 +50,7 @@ async fn check_site(
     State(app): State<App>,
     _: Owner,
     request: HeaderMap,
-    Json(SiteAddress { url: address }): Json<SiteAddress>,
+    Input(SiteAddress { url: address }): Input<SiteAddress>,
 ) -> Result<Json<SiteCheck>> {
     let url = fetch::parse(&address).map_err(refuse(&address))?;
     let page = Fetcher::new(&app.config.allow_private_site).get(&url).await;

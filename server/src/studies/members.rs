@@ -11,7 +11,7 @@ use uuid::Uuid;
 use super::StoredStudy;
 use crate::access::{Owner, Viewer};
 use crate::db::{sql, word};
-use crate::http::{Created, Routes, created};
+use crate::http::{Created, Input, Routes, created};
 use crate::{App, Error, Result, accounts};
 
 pub fn routes() -> Routes {
@@ -36,7 +36,7 @@ async fn list_members(
 async fn share_study(
     State(app): State<App>,
     access: Owner,
-    Json(Share { email, role }): Json<Share>,
+    Input(Share { email, role }): Input<Share>,
 ) -> Result<Created<Member>> {
     let id = accounts::find_by_email(&app.db, &email).await?;
     set_role(&app, access.study.id, id, Some(role)).await?;

@@ -11,7 +11,7 @@ use uuid::Uuid;
 
 use crate::access::{Admin, Owner, Viewer};
 use crate::db::{sql, word};
-use crate::http::{Created, Routes, created};
+use crate::http::{Created, Input, Routes, created};
 use crate::{App, Error, Result, erasure};
 
 pub fn routes() -> Routes {
@@ -48,7 +48,7 @@ async fn list_studies(
 async fn create_study(
     State(app): State<App>,
     admin: Admin,
-    Json(new): Json<NewStudy>,
+    Input(new): Input<NewStudy>,
 ) -> Result<Created<Study>> {
     admin.require_unconfined()?;
     let study = super::create(&app.db, admin.account_id(), &new).await?;
@@ -66,7 +66,7 @@ async fn get_study(State(app): State<App>, access: Viewer) -> Result<Json<Study>
 async fn change_study(
     State(app): State<App>,
     access: Owner,
-    Json(change): Json<StudyChange>,
+    Input(change): Input<StudyChange>,
 ) -> Result<Json<Study>> {
     let study = super::change(&app.db, access.study.id, change).await?;
     Ok(Json(study.document(&app.db, access.role).await?))

@@ -115,6 +115,11 @@ async fn every_kind_of_bad_request_gets_a_problem_that_names_the_cause() -> Resu
             ProblemCode::Invalid,
             "NUL",
         ),
+        (
+            json!({ "name": "A", "design": [] }).to_string(),
+            ProblemCode::Invalid,
+            "body.design must be an object",
+        ),
         (json!({ "name": " " }).to_string(), ProblemCode::Invalid, "name"),
     ];
     for (body, code, cause) in cases {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use tacit_bench_system::report;
 use tacit_protocol::account::SignIn;
@@ -17,7 +17,8 @@ const NOT_CHECKED: &str = "positive_data_acceptance";
 /// Routes with this in their path fetch the address that they are given, which must not be a random one.
 const FETCHING: &str = "/site-";
 /// These would take away what the others are tried on, so each is tried alone afterwards.
-const DESTROYING: [&str; 5] = ["delete_analysis", "delete_stimulus", "erase_subject", "erase_study", "sign_out"];
+const DESTROYING: [&str; 5] =
+    ["delete_analysis", "delete_stimulus", "erase_subject", "erase_study", "sign_out"];
 /// DELETE is never tried as a method that a path lacks, since it is hidden on some that have it.
 const SETTINGS: &str = "[phases.coverage]\nunexpected-methods = ['PUT', 'TRACE']\n";
 /// A small grey square.
@@ -35,7 +36,9 @@ async fn main() -> Result<()> {
     let (_, cookie) = api.log_in("/auth/sign-in", &form).await?;
     let login = cookie.split_once('=').map_or("", |(_, value)| value);
     let token = output(&mut server.command(&["token", "create", "--account", &form.email])?)?;
-    let credentials = format!("[auth.openapi.token]\nbearer = '{token}'\n[auth.openapi.cookie]\napi_key = '{login}'\n");
+    let credentials = format!(
+        "[auth.openapi.token]\nbearer = '{token}'\n[auth.openapi.cookie]\napi_key = '{login}'\n"
+    );
     std::fs::write(
         environment.join("schemathesis.toml"),
         format!("{SETTINGS}{credentials}{}", real_ids(&api).await?),
@@ -64,7 +67,11 @@ async fn real_ids(api: &Api) -> Result<String> {
     let joined = api.join(&study, &[]).await?;
     Take::default_study(0).0.perform(api, &joined).await?;
     let calibration = api.final_calibration(joined.plan.session_id).await?;
-    let analysis: Value = api.post(&format!("/studies/{}/analyses", study.summary.id), &json!({ "name": "Frozen" })).await?;
+    let analysis: Value = api
+        .post(&format!("/studies/{}/analyses", study.summary.id), &json!({ "name": "Frozen" }))
+        .await?;
+    let surfaces: Value = api.get(&format!("/studies/{}/surfaces", study.summary.id)).await?;
+    let surface = surfaces["items"][0]["id"].as_str().context("the study has no surface")?;
     let ids = [
         ("studies", "id", study.summary.id.to_string()),
         ("stimuli", "id", stimulus.id.to_string()),
@@ -79,7 +86,7 @@ async fn real_ids(api: &Api) -> Result<String> {
             "[[operations]]\ninclude-path-regex = '^/api/v1/{area}/'\nparameters = {{ 'path.{name}' = '{value}' }}\n"
         )
     };
-    Ok(ids.map(aim).concat())
+    Ok(format!("[parameters]\n'path.surface' = '{surface}'\n{}", ids.map(aim).concat()))
 }
 
 /// The document with only the chosen operations.
