@@ -1,6 +1,7 @@
 //! Fills in what every operation of the OpenAPI document has in common.
 
 use tacit_protocol::Problem;
+use tacit_protocol::analysis::{ExportFormat, QualitySort};
 use tacit_protocol::stream::{Hello, Reply};
 use utoipa::OpenApi;
 use utoipa::openapi::path::{Operation, ParameterBuilder, ParameterIn};
@@ -12,10 +13,11 @@ use super::Routes;
 use crate::accounts::LOGIN_COOKIE;
 use crate::error::PROBLEM_JSON;
 
+/// The schemas named here occur in no body, and so are not found by themselves.
 #[derive(OpenApi)]
 #[openapi(
     info(title = "Tacit", license(name = "MIT OR Apache-2.0", identifier = "MIT OR Apache-2.0")),
-    components(schemas(Problem, Hello, Reply)),
+    components(schemas(Problem, Hello, Reply, ExportFormat, QualitySort)),
     security(("token" = []), ("cookie" = []))
 )]
 struct Common;
