@@ -16,11 +16,14 @@ const CLIP_ENDINGS: [&str; 7] = ["avi", "mkv", "mov", "mp4", "mpg", "webm", "y4m
 struct Arguments {
     /// A folder of videos of faces
     folder: PathBuf,
+    /// Shows the video alone, which takes less than half the time
+    #[arg(long)]
+    without_warm_up: bool,
 }
 
 #[tokio::main]
 async fn main() -> Result<()> {
-    let Arguments { folder } = Arguments::parse();
+    let Arguments { folder, without_warm_up } = Arguments::parse();
     let mut clips: Vec<_> = folder.read_dir()?.flatten().map(|entry| entry.path()).collect();
     clips.retain(|path| {
         path.extension().is_some_and(|it| CLIP_ENDINGS.iter().any(|end| it == *end))
@@ -32,7 +35,8 @@ async fn main() -> Result<()> {
     let (api, mut results) = (server.api(), Vec::new());
     for clip in clips {
         let study = api.create_study("Clips").await?;
-        let steps = vec![StepKind::Warmup, webcam::video(&api, &study, 5).await?.0];
+        let mut steps = Vec::from_iter((!without_warm_up).then_some(StepKind::Warmup));
+        steps.push(webcam::video(&api, &study, 15).await?.0);
         let participant = Participant::filmed_in(&clip).await?;
         participant.begin(&api, &study, steps).await?;
         let stored = participant.finish(&api, &study).await?;

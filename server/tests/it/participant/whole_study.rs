@@ -224,7 +224,7 @@ fn expect_on_product(Stored { timeline, gaze, .. }: &Stored, look: Range<f64>) {
     let samples = gaze.points.iter().filter(|sample| look.contains(&sample.time_ms));
     let credited: Vec<_> = (samples.filter_map(|sample| Some((sample.time_ms, sample.point?))))
         .map(|(time_ms, point)| {
-            let span = timeline.page_at(time_ms).unwrap();
+            let span = timeline.page_at(time_ms).expect("a page was showing");
             let elements = span.view.elements_at(timeline.elements(span), point);
             let is_on_product = elements.iter().any(|element| element.selector == PRODUCT);
             (is_on_product, span.view.page_from_screen(point).y.round())
