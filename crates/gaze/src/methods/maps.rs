@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use crate::attention::{Grid, Prior};
-use crate::geometry::StimulusPoint;
+use crate::geometry::ScreenRect;
 use crate::viewing::{Content, Showing, Viewing};
 
 const COLUMNS: usize = 40;
@@ -63,18 +63,45 @@ impl<'a> Maps<'a> {
                 (middle.or_else(|| self.prior.at(time_ms))?, screen)
             }
         };
-        let peak = map.values().iter().fold(f32::MIN_POSITIVE, |peak, &value| peak.max(value));
-        let map = Rc::new(Grid::from_fn(COLUMNS, ROWS, |x, y| {
-            let cell = StimulusPoint::new(
-                (x as f64 + 0.5) / COLUMNS as f64,
-                (y as f64 + 0.5) / ROWS as f64,
-            );
-            match screen.screen_from_stimulus(cell) {
-                cell if rect.contains(cell) => map.sample(rect.stimulus_from_screen(cell)) / peak,
-                _ => 0.0,
-            }
-        }));
+        let map = Rc::new(on_screen(&map, rect, screen));
         self.latest = Some((key, Rc::clone(&map)));
         Some(map)
     }
+}
+
+/// The map of something drawn in `rect`, interpolated over the screen and scaled to peak at 1.
+fn on_screen(map: &Grid, rect: ScreenRect, screen: ScreenRect) -> Grid {
+    let peak = map.values().iter().fold(f32::MIN_POSITIVE, |peak, &value| peak.max(value));
+    let across: [Taps; COLUMNS] = taps(screen.width, rect.left, rect.width, map.width());
+    let down: [Taps; ROWS] = taps(screen.height, rect.top, rect.height, map.height());
+    let (mut result, mut line) = (Maps::blank(), vec![0.0; map.width()]);
+    for (cells, [above, below]) in result.values_mut().chunks_mut(COLUMNS).zip(down) {
+        for ((mixed, upper), lower) in line.iter_mut().zip(map.row(above.0)).zip(map.row(below.0)) {
+            *mixed = (upper * above.1 + lower * below.1) / peak;
+        }
+        for (cell, [left, right]) in cells.iter_mut().zip(&across) {
+            *cell = line[left.0] * left.1 + line[right.0] * right.1;
+        }
+    }
+    result
+}
+
+/// The two cells of a map between which a cell of the screen lies, with their weights.
+type Taps = [(usize, f32); 2];
+
+fn taps<const CELLS: usize>(
+    screen_px: f64,
+    start_px: f64,
+    side_px: f64,
+    sources: usize,
+) -> [Taps; CELLS] {
+    std::array::from_fn(|cell| {
+        let fraction = ((cell as f64 + 0.5) / CELLS as f64 * screen_px - start_px) / side_px;
+        if !(0.0..=1.0).contains(&fraction) {
+            return [(0, 0.0); 2];
+        }
+        let place = (fraction * sources as f64 - 0.5).clamp(0.0, (sources - 1) as f64);
+        let (first, weight) = (place as usize, (place - (place as usize) as f64) as f32);
+        [(first, 1.0 - weight), ((first + 1).min(sources - 1), weight)]
+    })
 }

@@ -25,16 +25,20 @@ pub(in crate::methods) fn centre_prior(
     settings: &WangJiSettings,
 ) -> Result<Estimate, Reason> {
     let watched = Watched::new(viewing, settings)?;
-    let kappa = centred(&watched.observations, &viewing.screen, watched.bounds)?;
+    let kappa = centred(&watched.observations, middle_mm(&viewing.screen), watched.bounds)?;
     Ok(watched.estimate(Kappa::from_rad(kappa), None))
 }
 
+fn middle_mm(screen: &Screen) -> Vector2<f64> {
+    Vector2::new(screen.width_mm, screen.height_mm) / 2.0
+}
+
+/// The kappa that puts the mean gaze at `centre`, in millimetres.
 pub(super) fn centred(
     observations: &[Observation],
-    screen: &Screen,
+    centre: Vector2<f64>,
     region: KappaRegion,
 ) -> Result<Vector2<f64>, Reason> {
-    let centre = Vector2::new(screen.width_mm, screen.height_mm) / 2.0;
     let pairs: Vec<_> = observations.iter().map(|seen| (seen, centre)).collect();
     nearest(&pairs, region).ok_or(Reason::Unstable)
 }
@@ -61,7 +65,7 @@ pub(in crate::methods) fn saliency_prior(
         });
         (each.sum::<f32>(), kappa)
     };
-    let mut kappa = centred(&watched.observations, &screen, watched.bounds)?;
+    let mut kappa = centred(&watched.observations, middle_mm(&screen), watched.bounds)?;
     for (reach, step_deg) in [(4, 2.0_f64), (2, 0.7), (2, 0.25), (2, 0.08)] {
         let around =
             (-reach..=reach).flat_map(|x| (-reach..=reach).map(move |y| Vector2::new(x, y)));

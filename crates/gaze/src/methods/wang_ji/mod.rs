@@ -24,6 +24,8 @@ use crate::viewing::{Content, Viewing};
 
 /// The soft constraints are means, which more samples than this no longer change.
 const MOST_SAMPLES: usize = 3000;
+/// Gaze on videos and pictures centres a little above their middle, where the faces are.
+const PICTURE_GAZE_HEIGHT: f64 = 0.45;
 
 pub(super) fn fit(viewing: &Viewing, settings: &WangJiSettings) -> Result<Estimate, Reason> {
     let (watched, screen) = (Watched::new(viewing, settings)?, &viewing.screen);
@@ -41,10 +43,13 @@ pub(super) fn fit(viewing: &Viewing, settings: &WangJiSettings) -> Result<Estima
     let chosen_rad = match settings.variant {
         Variant::Refitted | Variant::Frozen => None,
         // Gaze on web pages crowds to the top left, so there the centre says nothing.
-        Variant::RegionMiddle if mostly_pages(viewing) => Some(feasible.balanced_rad),
+        Variant::RegionMiddle if mostly(viewing, is_page) => Some(feasible.balanced_rad),
         Variant::RegionMiddle if settings.centre_weight == 0.0 => Some(feasible.region.middle()),
         Variant::RegionMiddle => {
-            let centred = baselines::centred(observations, screen, KappaRegion::within(60.0))?;
+            let is_picture = |content: &Content| matches!(content, Content::Maps(_));
+            let height = if mostly(viewing, is_picture) { PICTURE_GAZE_HEIGHT } else { 0.5 };
+            let usual = Vector2::new(screen.width_mm / 2.0, screen.height_mm * height);
+            let centred = baselines::centred(observations, usual, KappaRegion::within(60.0))?;
             Some(weighted_middle(feasible.region, centred, settings.centre_tolerance_deg))
         }
     };
@@ -54,11 +59,16 @@ pub(super) fn fit(viewing: &Viewing, settings: &WangJiSettings) -> Result<Estima
     Ok(watched.estimate(kappa, Some(search)))
 }
 
-fn mostly_pages(viewing: &Viewing) -> bool {
+fn is_page(content: &Content) -> bool {
+    matches!(content, Content::Layout(boxes) if !boxes.is_empty())
+}
+
+/// Whether such content showed for more than half of the time.
+fn mostly(viewing: &Viewing, is_such: fn(&Content) -> bool) -> bool {
     let lead_ms = viewing.showings.iter().map(|showing| {
-        let content = viewing.stimuli.get(showing.stimulus).map(|stimulus| &stimulus.content);
-        let is_page = matches!(content, Some(Content::Layout(boxes)) if !boxes.is_empty());
-        (showing.end_ms - showing.start_ms) * if is_page { 1.0 } else { -1.0 }
+        let stimulus = viewing.stimuli.get(showing.stimulus);
+        let such = stimulus.is_some_and(|stimulus| is_such(&stimulus.content));
+        (showing.end_ms - showing.start_ms) * if such { 1.0 } else { -1.0 }
     });
     lead_ms.sum::<f64>() > 0.0
 }
