@@ -17,9 +17,9 @@ pub use player::Player;
 
 use crate::ui::*;
 
-/// Canvases are this wide, unless that would make them larger than browsers allow.
+/// Canvases are this wide, unless that would make them too large to redraw at each frame.
 const CANVAS_WIDTH: f64 = 1600.0;
-const CANVAS_PIXELS: f64 = 16e6;
+const CANVAS_PIXELS: f64 = 8e6;
 const CANVAS_HEIGHT: f64 = 16_000.0;
 
 #[derive(Clone, PartialEq)]
@@ -82,12 +82,15 @@ impl Stage {
             canvas(self.drawing, size, "The stimulus".into(), move |pen| self.draw_backdrop(pen))
         };
         let (mut below, mut width) = (nothing(), format!("min(100%, 70vh * {aspect})"));
+        let broken = Bind::new(false);
+        let failure =
+            || notice(Tone::Bad, "The stimulus cannot be loaded. Reload the page to try again.");
         let backdrop = match scene.backdrop {
             Backdrop::Video(url) => {
-                view! { <video node_ref=self.player.video src=url prop:muted=true playsinline preload="auto"></video> }
+                view! { <video node_ref=self.player.video src=url prop:muted=true playsinline preload="auto" on:error=move |_| broken.set(true)></video> }
                     .into_any()
             }
-            Backdrop::Picture(url) => view! { <img node_ref=self.picture src=url alt="The stimulus" /> }.into_any(),
+            Backdrop::Picture(url) => view! { <img node_ref=self.picture src=url alt="The stimulus" on:error=move |_| broken.set(true) /> }.into_any(),
             Backdrop::Page(page) => {
                 let (site, switch) = page.site_view(scene.width, scene.height, self.frame);
                 (below, width) = (switch, "100%".into());
@@ -104,6 +107,7 @@ impl Stage {
                 </div>
             </div>
             {below}
+            {when(move || broken.get(), failure)}
         }
         .into_any()
     }

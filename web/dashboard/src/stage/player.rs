@@ -1,8 +1,14 @@
 //! The clock of a replay, and its controls.
 
+use std::cell::Cell;
+use std::time::Duration;
+
+use js_sys::Date;
 use leptos::html::Video;
 
 use crate::ui::*;
+
+const FRAME: Duration = Duration::from_millis(16);
 
 /// Follows a video if there is one, so that gaze stays on the frame that is showing.
 #[derive(Clone, Copy)]
@@ -29,28 +35,24 @@ impl Player {
                 video.set_playback_rate(player.speed.get());
                 if playing { drop(video.play()) } else { drop(video.pause()) }
             }
+            if playing {
+                let last_ms = Cell::new(Date::now());
+                every(FRAME, move || player.advance(Date::now() - last_ms.replace(Date::now())));
+            }
         });
-        player.tick(js_sys::Date::now());
         player
     }
 
-    /// Runs at every display frame until the player's view is gone.
-    fn tick(self, last_ms: f64) {
-        let Some(playing) = self.playing.try_get_untracked() else { return };
-        let now_ms = js_sys::Date::now();
-        if playing {
-            let duration_ms = self.duration_ms;
-            let time_ms = match self.video.get_untracked() {
-                Some(video) if video.ended() => duration_ms,
-                Some(video) => video.current_time() * 1000.0,
-                None => self.time_ms.get_untracked() + (now_ms - last_ms) * self.speed.peek(),
-            };
-            self.time_ms.set(time_ms.min(duration_ms));
-            if time_ms >= duration_ms {
-                self.playing.set(false);
-            }
+    fn advance(self, elapsed_ms: f64) {
+        let time_ms = match self.video.get_untracked() {
+            Some(video) if video.ended() => self.duration_ms,
+            Some(video) => video.current_time() * 1000.0,
+            None => self.time_ms.get_untracked() + elapsed_ms * self.speed.peek(),
+        };
+        self.time_ms.set(time_ms.min(self.duration_ms));
+        if time_ms >= self.duration_ms {
+            self.pause();
         }
-        request_animation_frame(move || self.tick(now_ms));
     }
 
     pub fn seek(self, time_ms: f64) {

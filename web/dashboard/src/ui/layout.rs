@@ -98,7 +98,7 @@ pub fn link(href: String, text: impl Into<String>) -> AnyView {
 }
 
 pub fn badge(tone: Tone, text: impl Into<String>) -> AnyView {
-    view! { <span class=format!("badge {}", tone.class())>{text.into()}</span> }.into_any()
+    view! { <span class=format!("notice badge {}", tone.class())>{text.into()}</span> }.into_any()
 }
 
 pub fn notice(tone: Tone, text: impl Into<String>) -> AnyView {

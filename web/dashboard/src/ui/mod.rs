@@ -27,6 +27,13 @@ pub use table::{Column, Pager, table};
 pub use task::{Task, form};
 pub use upload::upload_button;
 
+/// Runs `tick` again and again, for as long as the current view or effect lives.
+pub fn every(period: std::time::Duration, tick: impl Fn() + 'static) {
+    if let Ok(interval) = set_interval_with_handle(tick, period) {
+        on_cleanup(move || interval.clear());
+    }
+}
+
 /// Any number of views, one after another.
 macro_rules! views {
     ($($view:expr),* $(,)?) => { vec![$($view.into_any()),*].into_any() };

@@ -76,9 +76,7 @@ impl<T: Value> Remote<T> {
                 self.reload();
             }
         };
-        if let Ok(interval) = set_interval_with_handle(tick, Duration::from_secs(seconds)) {
-            on_cleanup(move || interval.clear());
-        }
+        every(Duration::from_secs(seconds), tick);
         self
     }
 
