@@ -3,13 +3,24 @@
 use leptos::html::Main;
 use leptos_router::components::Router;
 use leptos_router::hooks::{use_location, use_navigate};
+use leptos_router::location::{BrowserUrl, LocationProvider};
 use tacit_protocol::account::{Account, AuthState};
 
 use crate::ui::*;
 use crate::{account, api, studies, study};
 
 pub fn app() -> AnyView {
-    view! { <Router>{gate()}{overlay::host()}</Router> }.into_any()
+    let content = || {
+        follow_links();
+        views![gate(), overlay::host()]
+    };
+    view! { <Router>{content()}</Router> }.into_any()
+}
+
+/// The router puts a followed link into the address bar only when told that its page is there.
+fn follow_links() {
+    let (browser, path) = (expect_context::<BrowserUrl>(), use_location().pathname);
+    Effect::watch(move || path.get(), move |_, _, _| browser.ready_to_complete(), false);
 }
 
 /// Goes to a page of the dashboard. Make it while a view is built; call it at any time.
@@ -66,7 +77,6 @@ fn frame(auth: Remote<AuthState>, account: Account) -> AnyView {
         overlay::close();
         if let Some(main) = main.get_untracked().filter(|_| last.is_some_and(|l| l != place)) {
             main.focus().ok();
-            window().scroll_to_with_x_and_y(0.0, 0.0);
         }
         place
     });

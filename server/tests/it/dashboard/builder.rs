@@ -70,11 +70,16 @@ async fn a_study_is_built_with_every_kind_of_step() -> Result<()> {
     page.save().await?;
 
     page.push("Design").await?;
+    page.holds("location.pathname.endsWith('/design')").await?;
     page.push("Files").await?;
     page.push_in_row("poster.png", "Reference gaze").await?;
     let looks = b"viewer,start_ms,duration_ms,x,y\na,0,200,0.5,0.5\nb,0,200,0.4,0.5\n";
     page.upload("Upload a CSV file", "gaze.csv", looks).await?;
     page.wait_for_text("Stored the gaze of 2 viewers").await?;
+    page.refresh().await?;
+    page.wait_for_text("2 viewers").await?;
+    page.back().await?;
+    page.wait_for_text("Add a step").await?;
     page.push("Open study").await?;
     page.wait_for_text("Close study").await?;
     page.push("Link").await?;

@@ -2,6 +2,9 @@
 
 mod accounts;
 mod builder;
+mod results;
+mod stage;
+mod websites;
 
 use std::ops::Deref;
 

@@ -60,7 +60,6 @@ fn paragraph(lens: Lens) -> AnyView {
 }
 
 fn frozen(lens: Lens) -> AnyView {
-    lens.analyses.reload();
     let content = lens.analyses.view(move |all| match all.as_slice() {
         [] => empty(Icon::Lock, "Nothing is frozen", "Freeze the data that a paper reports."),
         all => {

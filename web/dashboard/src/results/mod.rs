@@ -52,8 +52,19 @@ impl Lens {
         self.study.is_owner && self.analysis.get().is_none()
     }
 
-    /// A tab: the choice of data, with `content` below it, built afresh when the choice changes.
+    /// What `content` makes of the data, built afresh when another is chosen.
     fn tab(self, content: fn(Self) -> AnyView) -> AnyView {
+        keyed(
+            move || (self.analysis.get(), self.condition.get()),
+            move |_| {
+                // An erasure may have amended one.
+                self.analyses.reload();
+                content(self)
+            },
+        )
+    }
+
+    pub fn controls(self) -> AnyView {
         let frozen = move || self.analyses.get().unwrap_or_default();
         let data = keyed(frozen, move |frozen| {
             let mut options = choices([(None, "As it is now")]);
@@ -66,11 +77,10 @@ impl Lens {
         let amended =
             move || frozen().iter().any(|one| one.amended && self.analysis.get() == Some(one.id));
         let controls = views![
+            when(amended, || badge(Tone::Warning, "Amended by an erasure")),
             data,
             self.study.condition_filter(self.condition),
-            when(amended, || badge(Tone::Warning, "Amended by an erasure")),
         ];
-        let scope = move || (self.analysis.get(), self.condition.get());
-        views![block("toolbar filters", controls), keyed(scope, move |_| content(self))]
+        block("toolbar", controls)
     }
 }

@@ -80,6 +80,7 @@ fn shown(lens: Lens, surface: Surface, elements: Vec<ElementLooks>) -> Shown {
         Background::Picture { url } => Backdrop::Picture(url),
         Background::Video { url } => Backdrop::Video(url),
         Background::Page { url } => Backdrop::Page(Page::new(
+            "/sites/",
             &url,
             elements.iter().map(|looks| looks.element.clone()).collect(),
         )),

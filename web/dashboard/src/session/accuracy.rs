@@ -29,7 +29,10 @@ pub fn verdict(visit: Visit) -> AnyView {
             "card slim",
             block(
                 "toolbar",
-                views![row(views![grade, prose(quality::reasons(session))]), standing],
+                views![
+                    row(views![muted("Quality"), grade, prose(quality::reasons(session))]),
+                    standing
+                ],
             ),
         )
     })

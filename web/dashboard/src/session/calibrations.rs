@@ -30,7 +30,9 @@ pub fn card(visit: Visit) -> AnyView {
             &["Method", "State", "Fitted"],
             &["Other viewers", "Expected error (90%)", ""],
         );
-        table(&columns, all.iter().filter(listed).map(|one| line(visit, one)))
+        let by = |method| all.iter().filter(move |one| one.method == method);
+        let in_order = Method::ALL.iter().copied().flat_map(by);
+        table(&columns, in_order.filter(listed).map(|one| line(visit, one)))
     });
     let recalibrate = || {
         let methods = choices(Method::ALL.iter().map(|method| (*method, method.name())));

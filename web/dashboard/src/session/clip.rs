@@ -26,11 +26,16 @@ pub fn cut(study: Open, design: &Design, timeline: &Timeline) -> Vec<Clip> {
         let Some(step) = design.step(&span.step) else { continue };
         let pages: Vec<_> =
             timeline.pages.iter().filter(|page| holds(span, page.start_ms)).collect();
-        clips
-            .extend(pages.chunk_by(|a, b| a.url == b.url).map(|visit| page(step, timeline, visit)));
+        clips.extend(
+            pages.chunk_by(|a, b| a.url == b.url).map(|visit| page(study, step, timeline, visit)),
+        );
         clips.extend(whole_step(study, step, span, timeline));
     }
     clips
+}
+
+fn media_url(study: Open, step: &Step) -> Option<String> {
+    Some(study.stimulus(step.stimulus()?)?.media?.url)
 }
 
 fn holds(span: &StepSpan, time_ms: f64) -> bool {
@@ -55,7 +60,7 @@ fn whole_step(study: Open, step: &Step, span: &StepSpan, timeline: &Timeline) ->
         });
         Backdrop::Targets(placed.collect())
     };
-    let url = || last_showing.and(Some(study.stimulus(step.stimulus()?)?.media?.url));
+    let url = || last_showing.and(media_url(study, step));
     let backdrop = match step.kind {
         StepKind::Video { .. } => Backdrop::Video(url()?),
         StepKind::Picture { .. } => Backdrop::Picture(url()?),
@@ -76,13 +81,17 @@ fn whole_step(study: Open, step: &Step, span: &StepSpan, timeline: &Timeline) ->
 }
 
 /// One stay on one page, drawn in the layout that lasted longest.
-fn page(step: &Step, timeline: &Timeline, visit: &[&PageSpan]) -> Clip {
+fn page(study: Open, step: &Step, timeline: &Timeline, visit: &[&PageSpan]) -> Clip {
     let length = |span: &&&PageSpan| (span.layout.is_some(), (span.end_ms - span.start_ms) as u64);
     let shown = visit.iter().max_by_key(length).unwrap_or(&visit[0]);
     let (start_ms, end_ms) = (visit[0].start_ms, visit[visit.len() - 1].end_ms);
-    let backdrop = Backdrop::Page(Page::new("", timeline.elements(shown).to_vec()));
+    let backdrop = Backdrop::Page(Page::new(
+        &media_url(study, step).unwrap_or_default(),
+        &shown.url,
+        timeline.elements(shown).to_vec(),
+    ));
     Clip {
-        title: format!("{}: {}", step.title(), shown.url),
+        title: format!("{}: {}", step.title(), if shown.url.is_empty() { "/" } else { &shown.url }),
         step: step.id.clone(),
         scene: Scene { width: shown.view.page_width, height: shown.view.page_height, backdrop },
         duration_ms: end_ms - start_ms,

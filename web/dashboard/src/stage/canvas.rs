@@ -42,10 +42,19 @@ impl Pen {
 
     /// Stretches a canvas, a picture or a video's frame over everything.
     pub fn cover(&self, source: &JsValue) -> Drawn {
-        // All three bindings are the same `drawImage`.
-        let source = source.unchecked_ref();
-        let Self { context, width, height, .. } = self;
-        context.draw_image_with_html_canvas_element_and_dw_and_dh(source, 0.0, 0.0, *width, *height)
+        self.image(source, StimulusPoint::new(0.0, 0.0), StimulusPoint::new(1.0, 1.0))
+    }
+
+    pub fn image(&self, source: &JsValue, from: StimulusPoint, to: StimulusPoint) -> Drawn {
+        let ((left, top), (right, bottom)) = (self.place(from), self.place(to));
+        // The bindings for each kind of source are the same `drawImage`.
+        self.context.draw_image_with_html_canvas_element_and_dw_and_dh(
+            source.unchecked_ref(),
+            left,
+            top,
+            right - left,
+            bottom - top,
+        )
     }
 
     pub fn rectangle(&self, from: StimulusPoint, to: StimulusPoint, colour: &str) {
@@ -108,7 +117,7 @@ impl Pen {
     }
 
     fn set_font(&self, size: f64) {
-        self.context.set_font(&format!("600 {}px system-ui, sans-serif", self.length(size)));
+        self.context.set_font(&format!("600 {}px Inter, system-ui, sans-serif", self.length(size)));
     }
 
     fn trace(&self, points: impl Iterator<Item = StimulusPoint>) {

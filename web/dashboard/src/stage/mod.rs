@@ -21,6 +21,8 @@ use crate::ui::*;
 const CANVAS_WIDTH: f64 = 1600.0;
 const CANVAS_PIXELS: f64 = 8e6;
 const CANVAS_HEIGHT: f64 = 16_000.0;
+/// Of a page, about as much shows at once as in a laptop's window.
+const WINDOW_ASPECT: f64 = 1.6;
 
 #[derive(Clone, PartialEq)]
 pub struct Scene {
@@ -47,6 +49,8 @@ pub struct Stage {
     picture: NodeRef<Img>,
     drawing: NodeRef<Canvas>,
     marks: NodeRef<Canvas>,
+    /// That of a page, once it has loaded.
+    screenshot: RwSignal<Option<web_sys::HtmlImageElement>, LocalStorage>,
 }
 
 impl Scene {
@@ -66,6 +70,7 @@ impl Stage {
             picture: NodeRef::new(),
             drawing: NodeRef::new(),
             marks: NodeRef::new(),
+            screenshot: RwSignal::new_local(None),
         }
     }
 
@@ -81,7 +86,7 @@ impl Stage {
         let drawn = || {
             canvas(self.drawing, size, "The stimulus".into(), move |pen| self.draw_backdrop(pen))
         };
-        let (mut below, mut width) = (nothing(), format!("min(100%, 70vh * {aspect})"));
+        let (mut below, mut fitted, surface) = (nothing(), aspect, NodeRef::new());
         let broken = Bind::new(false);
         let failure =
             || notice(Tone::Bad, "The stimulus cannot be loaded. Reload the page to try again.");
@@ -92,15 +97,27 @@ impl Stage {
             }
             Backdrop::Picture(url) => view! { <img node_ref=self.picture src=url alt="The stimulus" on:error=move |_| broken.set(true) /> }.into_any(),
             Backdrop::Page(page) => {
-                let (site, switch) = page.site_view(scene.width, scene.height, self.frame);
-                (below, width) = (switch, "100%".into());
+                let site;
+                (site, below) = match page.screenshot() {
+                    Some((url, _)) => {
+                        let keep = move |event: web_sys::Event| self.screenshot.set(Some(event_target(&event)));
+                        (view! { <img hidden src=url alt="" on:load=keep /> }.into_any(), nothing())
+                    }
+                    None => page.site_view(scene.width, scene.height, surface),
+                };
+                fitted = aspect.max(WINDOW_ASPECT);
                 views![drawn(), site]
             }
             Backdrop::Warmup | Backdrop::Targets(_) => drawn(),
         };
         view! {
             <div class="stage" node_ref=self.frame>
-                <div class="surface" style:width=width style:aspect-ratio=aspect.to_string()>
+                <div
+                    class="surface"
+                    node_ref=surface
+                    style:width=format!("min(100%, 70vh * {fitted})")
+                    style:aspect-ratio=aspect.to_string()
+                >
                     {backdrop}
                     {canvas(self.marks, size, label.into(), draw)}
                     {above}
@@ -115,7 +132,9 @@ impl Stage {
     fn draw_backdrop(self, pen: &Pen) -> Drawn {
         let scene = self.scene.read_value();
         let target = match &scene.backdrop {
-            Backdrop::Page(page) => return page.draw(pen, scene.width, scene.height),
+            Backdrop::Page(page) => {
+                return page.draw(pen, scene.width, scene.height, self.screenshot.get());
+            }
             Backdrop::Warmup => Some(warmup::position(self.player.time_ms.get())),
             Backdrop::Targets(targets) => {
                 let now = self.player.time_ms.get();

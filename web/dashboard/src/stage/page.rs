@@ -7,8 +7,10 @@ use tacit_gaze::attention::BoxKind;
 use tacit_gaze::geometry::StimulusPoint;
 use tacit_protocol::page::Element;
 use tacit_protocol::site_message::SiteMessage;
+use web_sys::{HtmlImageElement, Url};
 
 use super::canvas::{Drawn, Pen};
+use crate::api;
 use crate::ui::*;
 
 #[derive(Clone, PartialEq)]
@@ -26,15 +28,39 @@ pub fn corners(element: &Element, width: f64, height: f64) -> (StimulusPoint, St
 }
 
 impl Page {
-    /// Only a page that this server hosts is ever loaded.
-    pub fn new(url: &str, elements: Vec<Element>) -> Self {
-        let is_hosted = url.starts_with('/') && !url[1..].starts_with(['/', '\\']);
-        Self { hosted_at: is_hosted.then(|| url.to_owned()), elements }
+    /// The page at `address` within the site at `home`. Only what this server hosts is ever
+    /// loaded, and the address, which a participant sent, cannot lead out of the site.
+    pub fn new(home: &str, address: &str, elements: Vec<Element>) -> Self {
+        let home = home.starts_with('/').then(|| api::absolute(home));
+        let hosted_at = home.and_then(|home| {
+            Some(Url::new_with_base(address, &home).ok()?.href())
+                .filter(|url| url.starts_with(&home))
+        });
+        Self { hosted_at, elements }
     }
 
-    pub(super) fn draw(&self, pen: &Pen, width: f64, height: f64) -> Drawn {
+    /// If the site is an uploaded screenshot: the picture's address, and where it lay.
+    pub(super) fn screenshot(&self) -> Option<(String, &Element)> {
+        let mut content = self.elements.iter().filter(|element| element.kind != BoxKind::Container);
+        let only = content
+            .next()
+            .filter(|first| first.selector == "#screenshot" && content.next().is_none())?;
+        Some((Url::new_with_base("screenshot", self.hosted_at.as_ref()?).ok()?.href(), only))
+    }
+
+    pub(super) fn draw(
+        &self,
+        pen: &Pen,
+        width: f64,
+        height: f64,
+        screenshot: Option<HtmlImageElement>,
+    ) -> Drawn {
         const TEXT_PX: f64 = 14.0;
         pen.fill("#fff");
+        if let (Some(picture), Some((_, element))) = (screenshot, self.screenshot()) {
+            let (from, to) = corners(element, width, height);
+            return pen.image(picture.as_ref(), from, to);
+        }
         for element in &self.elements {
             let (from, to) = corners(element, width, height);
             let colour = match element.kind {

@@ -112,6 +112,9 @@ fn frame(study: Open) -> AnyView {
             _ => shell::not_found(),
         },
     );
+    let shows_results = move || !matches!(tab().as_str(), "design" | "manage") && item().is_empty();
+    let navigation =
+        block("tabbar", views![navigation, when(shows_results, move || lens.controls())]);
     let (head, alarm) = (publish::head(draft), jobs::alarm(study));
     views![head, navigation, alarm, content, draft.save_bar()]
 }

@@ -70,7 +70,7 @@ pub fn cards(shown: Shown, saved: Bind<Vec<Area>>) -> AnyView {
             let names = saved.keyed(
                 |areas| areas.into_iter().map(|area| area.name).collect::<Vec<_>>(),
                 move |names| {
-                    area.set(None);
+                    area.set(names.first().cloned());
                     let mut options = choices([(None, "All")]);
                     options.extend(names.into_iter().map(|name| (Some(name.clone()), name)));
                     Field::new("Area").select(options, area)
