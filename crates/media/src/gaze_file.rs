@@ -75,6 +75,8 @@ mod tests {
         assert!(error(&CLEAN.replace("1200", "\"1,200\"")).contains("thousands mark"));
         assert!(error(&CLEAN.replace("0.5", "0,5")).contains("more cells"));
         assert!(error("viewer,start_ms,duration_ms,x,y\na,0,9,640,400").contains("pixels"));
+        let german = CLEAN.replace(',', ";").replace('.', ",");
+        assert!(error(&german.replace("1200", "1.200")).contains("thousands mark"));
         assert!(error("").contains("No header"));
     }
 

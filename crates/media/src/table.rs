@@ -22,7 +22,7 @@ pub enum TableError {
     NoHeader { wanted: String, missing: String },
     #[error("The header has the column `{0}` twice. Remove one.")]
     RepeatedColumn(&'static str),
-    #[error("The table has a header but no rows.")]
+    #[error("The table has a header but no rows with values.")]
     Empty,
     #[error("Line {line}: {problem}.")]
     Row { line: u64, problem: String },
@@ -36,7 +36,8 @@ pub struct Cell<'a> {
     pub text: &'a str,
     column: &'static str,
     line: u64,
-    separator: u8,
+    /// The marks that may group thousands in this table, and so make `1,200` or `1.200` unclear.
+    unclear_marks: &'static [char],
 }
 
 impl Cell<'_> {
@@ -53,17 +54,12 @@ impl Cell<'_> {
         ["", "na", "n/a", "nan", "null"].iter().any(|word| self.text.eq_ignore_ascii_case(word))
     }
 
-    /// A finite number. A comma is a decimal mark unless it might group thousands.
+    /// A finite number. A comma or a point is a decimal mark unless it might group thousands.
     pub fn number(&self) -> Result<f64, TableError> {
-        if let Some((whole, rest)) = self.text.split_once(',') {
+        if let Some((whole, rest)) = self.text.split_once(self.unclear_marks) {
             let whole = whole.trim_start_matches(['-', '+']);
-            let may_group =
-                rest.len() == 3 && (1..=3).contains(&whole.len()) && !whole.starts_with('0');
-            // Semicolons separate cells where commas are decimal marks.
-            if may_group && self.separator != b';' {
-                return Err(self.error(
-                    "may have a decimal comma or a thousands mark; write it without the comma",
-                ));
+            if rest.len() == 3 && (1..=3).contains(&whole.len()) && !whole.starts_with('0') {
+                return Err(self.error("may have a decimal mark or a thousands mark; write all numbers with a decimal point and no grouping"));
             }
         }
         let number = self.text.replacen(',', ".", 1).parse::<f64>().ok();
@@ -124,6 +120,21 @@ pub fn read<const N: usize, T>(
     let places =
         columns.map(|column| (column, positions(&header, column).next().unwrap_or_default()));
 
+    let has_mark = |mark: char| {
+        let marked = |cell: &str| {
+            cell.contains(mark) && cell.chars().all(|c| c.is_ascii_digit() || ".,-".contains(c))
+        };
+        records(separator)
+            .skip(index + 1)
+            .any(|record| places.iter().filter_map(|&(_, place)| record.get(place)).any(marked))
+    };
+    // Semicolons separate cells where commas are decimal marks.
+    let unclear_marks: &[char] = match separator {
+        _ if has_mark(',') && has_mark('.') => &[',', '.'],
+        b';' => &[],
+        _ => &[','],
+    };
+
     let mut rows = Vec::new();
     for record in records(separator).skip(index + 1) {
         if record.iter().all(str::is_empty) || record == header {
@@ -144,7 +155,7 @@ pub fn read<const N: usize, T>(
             text: &record[place],
             column,
             line,
-            separator,
+            unclear_marks,
         }))?);
     }
     if rows.is_empty() { Err(TableError::Empty) } else { Ok(rows) }
