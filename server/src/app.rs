@@ -1,7 +1,7 @@
 //! What every route and job is given.
 
 use std::ops::Deref;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use sqlx::PgPool;
@@ -45,14 +45,26 @@ impl Storage {
     }
 }
 
+#[derive(Clone, Debug, clap::Args)]
+pub struct ModelsDir {
+    /// A folder with the tracker's models, in place of downloading them
+    #[arg(long, env = "TACIT_MODELS_DIR", value_name = "DIR")]
+    models_dir: Option<PathBuf>,
+}
+
+impl ModelsDir {
+    pub fn path(&self) -> Option<&Path> {
+        self.models_dir.as_deref()
+    }
+}
+
 /// What servers and workers need to know.
 #[derive(Clone, Debug, clap::Args)]
 pub struct Config {
     #[command(flatten)]
     pub storage: Storage,
-    /// A folder with the tracker's models, in place of downloading them
-    #[arg(long, env = "TACIT_MODELS_DIR", value_name = "DIR")]
-    pub models_dir: Option<PathBuf>,
+    #[command(flatten)]
+    pub models: ModelsDir,
     /// The address at which people reach this server, such as https://tacit.lab.example
     #[arg(long, env = "TACIT_PUBLIC_URL", value_name = "URL")]
     pub public_url: Option<url::Url>,
@@ -103,7 +115,7 @@ impl App {
         work: impl AsyncFnOnce(Self) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
         let ffmpeg = Ffmpeg::find()?;
-        let models = tacit_models::load(config.models_dir.as_deref())?;
+        let models = tacit_models::load(config.models.path())?;
         let networks = Networks::from_bytes(&models)?;
         let files = Files::open(&config.storage)?;
         Database::run(&config.storage.clone(), async |database| {

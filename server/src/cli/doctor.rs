@@ -21,7 +21,7 @@ pub async fn run(config: &Config) -> Result<()> {
         }
     };
     report("ffmpeg", ffmpeg().await);
-    let models = tacit_models::networks(config.models_dir.as_deref());
+    let models = tacit_models::networks(config.models.path());
     report("models", models.map(|_| "they load".to_owned()).map_err(Into::into));
     report("disk", disk(storage));
     if storage.require_existing().is_ok() {

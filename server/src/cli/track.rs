@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
@@ -11,18 +11,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tacit_gaze::Method;
 use tacit_recording::Progress;
 
-#[derive(Args, Clone, Debug)]
-pub struct ModelsDir {
-    /// A folder with the tracker's models, in place of downloading them
-    #[arg(long, env = "TACIT_MODELS_DIR", value_name = "DIR")]
-    models_dir: Option<PathBuf>,
-}
-
-impl ModelsDir {
-    pub fn path(&self) -> Option<&Path> {
-        self.models_dir.as_deref()
-    }
-}
+use crate::app::ModelsDir;
 
 #[derive(Args)]
 pub struct Track {
