@@ -9,8 +9,7 @@ use anyhow::Context;
 /// Prints a benchmark's figures and writes them to `target/bench/NAME.json`.
 pub fn report(name: &str, figures: &serde_json::Value) -> anyhow::Result<()> {
     println!("{figures:#}");
-    std::fs::create_dir_all("target/bench")?;
-    Ok(std::fs::write(format!("target/bench/{name}.json"), format!("{figures:#}\n"))?)
+    tacit_bench_science::write_result(name, figures)
 }
 
 /// The most memory that a running process has held.
