@@ -1,13 +1,14 @@
 //! Statistics of areas over participants.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
-use tacit_gaze::measures::{Area, AreaMeasures, Estimate, Region, median};
+use tacit_gaze::measures::{Area, Estimate, Region, median};
 use tacit_protocol::analysis::{
     AreaResult, AreaResults, ConditionResult, ElementLooks, SessionQuality,
 };
-use uuid::Uuid;
 
+use crate::digest::AreaRow;
 use crate::fingerprint;
 use crate::stage::{Source, Stage};
 use crate::trial::Looks;
@@ -16,10 +17,11 @@ use crate::viewed::Viewed;
 const MOST_BINS: f64 = 60.0;
 const BIN_STEP_MS: f64 = 250.0;
 
-/// An area's share of each bin of time.
-type Shares = Vec<Option<f64>>;
-/// A subject's trial in one area.
-type Measured = (Uuid, AreaMeasures, Shares);
+/// How many measures of the whole trial start an [`AreaRow`]. Its share of each bin follows.
+const MEASURES: usize = 5;
+
+/// One subject's trials, each with a row for every area.
+type Subject = Vec<Arc<[AreaRow]>>;
 
 /// The median error in fractions of the surface, and whether it is measured or only expected.
 pub fn typical_error(trials: &[(&SessionQuality, [f64; 2])]) -> Option<([f64; 2], bool)> {
@@ -38,28 +40,41 @@ pub fn typical_error(trials: &[(&SessionQuality, [f64; 2])]) -> Option<([f64; 2]
 }
 
 pub fn area_results(stage: &Stage, areas: &[Area], trials: &[Viewed]) -> AreaResults {
-    let durations = || trials.iter().map(|trial| trial.looks.duration_ms);
+    let durations = || trials.iter().map(|trial| trial.digest.looks.duration_ms);
     // One person who stayed on and on must not squeeze everyone else into a few bins.
     let longest_ms = durations().fold(0.0, f64::max).min(4.0 * median(durations()).unwrap_or(0.0));
     let bin_ms = (longest_ms / MOST_BINS / BIN_STEP_MS).ceil().max(1.0) * BIN_STEP_MS;
     let bins = (longest_ms / bin_ms).round() as usize;
-    let degrees: Vec<_> = trials.iter().map(|trial| (trial.session, trial.looks.degree)).collect();
+    let degrees: Vec<_> =
+        trials.iter().map(|trial| (trial.session, trial.digest.looks.degree)).collect();
     let error = typical_error(&degrees);
-    let mut groups = BTreeMap::<&Option<String>, Vec<Viewed>>::new();
-    for &trial in trials {
-        groups.entry(&trial.session.condition).or_default().push(trial);
+    let key = fingerprint(&format!("{areas:?} {bin_ms} {bins}"));
+    let measure = |looks: &Looks| {
+        areas
+            .iter()
+            .map(|area| row(looks, &area.region, bin_ms, bins).unwrap_or_default())
+            .collect()
+    };
+    let mut groups = BTreeMap::<&Option<String>, BTreeMap<u128, Subject>>::new();
+    for Viewed { session, digest } in trials {
+        let subjects = groups.entry(&session.condition).or_default();
+        subjects
+            .entry(session.subject_id.as_u128())
+            .or_default()
+            .push(digest.measured(key, measure));
     }
-    groups.values_mut().for_each(|group| group.sort_by_key(|trial| trial.session.subject_id));
-    let result = |Area { name, region }: &Area| AreaResult {
+    let result = |(index, Area { name, region }): (usize, &Area)| AreaResult {
         name: name.clone(),
         too_small: size(stage, region)
             .zip(error)
             .is_some_and(|(size, (error, _))| size[0] < 2.0 * error[0] || size[1] < 2.0 * error[1]),
         conditions: (groups.iter())
-            .map(|(&condition, group)| condition_result(condition, group, region, bin_ms, bins))
+            .map(|(&condition, subjects)| {
+                condition_result(condition, subjects.values(), index, bins)
+            })
             .collect(),
     };
-    AreaResults { bin_ms, areas: areas.iter().map(result).collect() }
+    AreaResults { bin_ms, areas: areas.iter().enumerate().map(result).collect() }
 }
 
 /// The least width and height that the region ever has, in fractions of the surface.
@@ -76,45 +91,63 @@ fn size(stage: &Stage, region: &Region) -> Option<[f64; 2]> {
     }
 }
 
-/// `group` is in order of subject.
-fn condition_result(
+fn row(looks: &Looks, region: &Region, bin_ms: f64, bins: usize) -> Option<AreaRow> {
+    let whole = looks.measures(region)?;
+    let measures: [f64; MEASURES] = [
+        whole.visits.min(1).into(),
+        whole.dwell_ms,
+        whole.first_fixation_ms.unwrap_or(f64::NAN),
+        whole.visits.into(),
+        whole.share,
+    ];
+    Some([&measures[..], &shares(looks, &looks.hits(region)?, bin_ms, bins)].concat())
+}
+
+fn condition_result<'a>(
     condition: &Option<String>,
-    group: &[Viewed],
-    region: &Region,
-    bin_ms: f64,
+    subjects: impl ExactSizeIterator<Item = &'a Subject>,
+    area: usize,
     bins: usize,
 ) -> ConditionResult {
-    let with_data = |trial: &Viewed| {
-        let shares = shares(trial.looks, &trial.looks.hits(region)?, bin_ms, bins);
-        Some((trial.session.subject_id, trial.looks.measures(region)?, shares))
-    };
-    let trials: Vec<Measured> = group.iter().filter_map(with_data).collect();
-    let subjects: Vec<_> = trials.chunk_by(|a, b| a.0 == b.0).collect();
-    // Someone with several sessions counts once, by their mean.
-    let each = |measure: &dyn Fn(&AreaMeasures, &Shares) -> Option<f64>| -> Vec<f64> {
-        let mean = |own: &&[Measured]| {
-            let values = own.iter().filter_map(|(_, measures, shares)| measure(measures, shares));
-            let (sum, count) =
-                values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-            (count > 0.0).then(|| sum / count)
+    let mut columns: Vec<_> =
+        (0..MEASURES + bins).map(|_| Vec::with_capacity(subjects.len())).collect();
+    for trials in subjects {
+        let row = match trials.as_slice() {
+            [only] => &only[area],
+            several => &mean_row(several.iter().map(|rows| &rows[area]), columns.len()),
         };
-        subjects.iter().filter_map(mean).collect()
-    };
+        for (column, &value) in columns.iter_mut().zip(row) {
+            if !value.is_nan() {
+                column.push(value);
+            }
+        }
+    }
     ConditionResult {
         condition: condition.clone(),
-        looked: Estimate::of_proportion(&each(&|trial, _| Some(trial.visits.min(1).into()))),
-        dwell_ms: Estimate::of_mean(&each(&|trial, _| Some(trial.dwell_ms)), f64::MAX),
-        first_fixation_ms: Estimate::of_mean(&each(&|trial, _| trial.first_fixation_ms), f64::MAX),
-        visits: Estimate::of_mean(&each(&|trial, _| Some(trial.visits.into())), f64::MAX),
-        share: Estimate::of_mean(&each(&|trial, _| Some(trial.share)), 1.0),
-        share_over_time: (0..bins)
-            .map(|bin| Estimate::of_mean(&each(&|_, shares| shares[bin]), 1.0))
+        looked: Estimate::of_proportion(&columns[0]),
+        dwell_ms: Estimate::of_mean(&columns[1], f64::MAX),
+        first_fixation_ms: Estimate::of_mean(&columns[2], f64::MAX),
+        visits: Estimate::of_mean(&columns[3], f64::MAX),
+        share: Estimate::of_mean(&columns[4], 1.0),
+        share_over_time: columns[MEASURES..]
+            .iter()
+            .map(|bin| Estimate::of_mean(bin, 1.0))
             .collect(),
     }
 }
 
-/// The share of each bin's fixation time that was in the area.
-fn shares(looks: &Looks, hits: &[bool], bin_ms: f64, bins: usize) -> Shares {
+/// Someone with several sessions counts once, by their mean.
+fn mean_row<'a>(rows: impl Iterator<Item = &'a AreaRow> + Clone, width: usize) -> AreaRow {
+    let mean = |column| {
+        let known =
+            rows.clone().filter_map(|row| row.get(column).filter(|value: &&f64| !value.is_nan()));
+        known.clone().sum::<f64>() / known.count() as f64
+    };
+    (0..width).map(mean).collect()
+}
+
+/// The share of each bin's fixation time that was in the area; NaN for a bin without any.
+fn shares(looks: &Looks, hits: &[bool], bin_ms: f64, bins: usize) -> Vec<f64> {
     let mut times = vec![(0.0, 0.0); bins];
     for (fixation, &hit) in looks.fixations.iter().zip(hits) {
         let start = f64::from(fixation.start_ms) / bin_ms;
@@ -127,25 +160,21 @@ fn shares(looks: &Looks, hits: &[bool], bin_ms: f64, bins: usize) -> Shares {
             *inside += if hit { overlap } else { 0.0 };
         }
     }
-    times.into_iter().map(|(inside, all)| (all > 0.0).then(|| inside / all)).collect()
+    times.into_iter().map(|(inside, all)| inside / all).collect()
 }
 
 /// The reference layout's elements, from the most to the least looked at.
 pub fn element_looks(stage: &Stage, trials: &[Viewed]) -> Vec<ElementLooks> {
-    // For each element, its viewers, the last of them, and the summed dwell.
-    let mut tally = HashMap::<u64, (u32, Option<usize>, f64)>::new();
-    for (index, trial) in trials.iter().enumerate() {
-        for fixation in &trial.looks.fixations {
-            for &element in &fixation.elements {
-                let (viewers, last, dwell_ms) = tally.entry(element).or_default();
-                *viewers += u32::from(last.replace(index) != Some(index));
-                *dwell_ms += f64::from(fixation.duration_ms);
-            }
-        }
+    // For each element, its viewers and their summed dwell.
+    let mut tally = HashMap::<u64, (u32, f64)>::new();
+    for (element, dwell_ms) in trials.iter().flat_map(|trial| &trial.digest.dwells_ms) {
+        let (viewers, sum_ms) = tally.entry(*element).or_default();
+        *viewers += 1;
+        *sum_ms += dwell_ms;
     }
     let mut elements: Vec<ElementLooks> = (stage.elements.iter())
         .map(|element| {
-            let (viewers, _, dwell_ms) =
+            let (viewers, dwell_ms) =
                 tally.remove(&fingerprint(&element.selector)).unwrap_or_default();
             let mean_dwell_ms = dwell_ms / trials.len().max(1) as f64;
             ElementLooks { element: element.clone(), viewers, mean_dwell_ms }

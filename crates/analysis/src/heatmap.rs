@@ -4,31 +4,32 @@ use tacit_gaze::attention::Grid;
 use tacit_gaze::measures::median;
 use tacit_protocol::analysis::{Heatmap, TimeWindow};
 
-use crate::trial::Looks;
+use crate::digest::Spot;
+use crate::viewed::Viewed;
 
 const CELLS_PER_DEGREE: f64 = 3.0;
 const MOST_COLUMNS: f64 = 160.0;
 const MOST_ROWS: f64 = 1000.0;
 
 /// Each fixation weighs as long as it lasted within the window.
-pub fn heatmap(trials: &[&Looks], window: &TimeWindow) -> Heatmap {
+pub fn heatmap(trials: &[Viewed], window: &TimeWindow) -> Heatmap {
     let cells = |axis: usize, most: f64| {
-        let degree = median(trials.iter().map(|looks| looks.degree[axis])).unwrap_or(0.1);
-        (CELLS_PER_DEGREE / degree).clamp(8.0, most) as usize
+        let degree = median(trials.iter().map(|trial| trial.digest.looks.degree[axis]));
+        (CELLS_PER_DEGREE / degree.unwrap_or(0.1)).clamp(8.0, most) as usize
     };
     let (columns, rows) = (cells(0, MOST_COLUMNS), cells(1, MOST_ROWS));
     let from_ms = window.from_ms.map_or(f32::MIN, |ms| ms as f32);
     let to_ms = window.to_ms.map_or(f32::MAX, |ms| ms as f32);
     let (mut grid, mut fixations) = (Grid::zeros(columns, rows), 0);
-    for fixation in trials.iter().flat_map(|looks| &looks.fixations) {
-        let end_ms = (fixation.start_ms + fixation.duration_ms).min(to_ms);
-        let weight = end_ms - fixation.start_ms.max(from_ms);
-        if let Some([x @ 0.0..1.0, y @ 0.0..1.0]) = fixation.place.fraction
-            && weight > 0.0
-        {
-            let cell = |at: f32, cells: usize| ((at * cells as f32) as usize).min(cells - 1);
-            grid.values_mut()[cell(y, rows) * columns + cell(x, columns)] += weight;
-            fixations += 1;
+    let cell = |at: f32, cells: usize| ((at * cells as f32) as u16 as usize).min(cells - 1);
+    let weights = grid.values_mut();
+    for trial in trials {
+        for &Spot { fraction: [x, y], start_ms, end_ms } in &trial.digest.spots {
+            let weight = end_ms.min(to_ms) - start_ms.max(from_ms);
+            if weight > 0.0 {
+                weights[cell(y, rows) * columns + cell(x, columns)] += weight;
+                fixations += 1;
+            }
         }
     }
     let reach = 3 * CELLS_PER_DEGREE as i32;

@@ -4,6 +4,7 @@
 //! view and no export needs the samples again.
 
 mod areas;
+mod digest;
 mod grading;
 mod heatmap;
 mod overview;
@@ -15,6 +16,7 @@ mod trial;
 mod viewed;
 
 pub use areas::{area_results, element_looks, typical_error};
+pub use digest::Digest;
 pub use grading::{Entry, rule_faults, sort};
 pub use heatmap::heatmap;
 pub use overview::overview;

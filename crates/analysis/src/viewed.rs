@@ -3,12 +3,13 @@
 use tacit_protocol::analysis::{SessionQuality, Trial, TrialFixation, TrialPoint};
 use uuid::Uuid;
 
-use crate::trial::{Frame, Looks, PlacedFixation, Track};
+use crate::digest::Digest;
+use crate::trial::{Frame, PlacedFixation, Track};
 
 #[derive(Clone, Copy)]
 pub struct Viewed<'a> {
     pub session: &'a SessionQuality,
-    pub looks: &'a Looks,
+    pub digest: &'a Digest,
 }
 
 impl Viewed<'_> {
@@ -26,9 +27,9 @@ impl Viewed<'_> {
             pseudonym: self.session.pseudonym.clone(),
             condition: self.session.condition.clone(),
             calibration_id,
-            duration_ms: self.looks.duration_ms,
+            duration_ms: self.digest.looks.duration_ms,
             points: track.frames.iter().filter_map(point).collect(),
-            fixations: self.looks.fixations.iter().filter_map(fixation).collect(),
+            fixations: self.digest.looks.fixations.iter().filter_map(fixation).collect(),
             scroll: track.scroll,
         }
     }

@@ -13,7 +13,7 @@ use crate::Result;
 use crate::table::{Column, Emit, Kind, Value};
 
 /// How many values are held before they are written as a row group.
-const GROUP_VALUES: usize = 1 << 20;
+const GROUP_VALUES: usize = 1 << 18;
 
 fn rounded(number: f64, kind: Kind) -> f64 {
     let scale = if let Kind::Number(decimals) = kind { 10_f64.powi(decimals.into()) } else { 1.0 };

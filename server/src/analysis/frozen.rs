@@ -65,12 +65,16 @@ async fn freeze_analysis(
         .bind(roster.study)
         .bind(name)
         .bind(sqlx::types::Json(&roster.settings))
-        .bind(roster.entries.len() as i32)
+        .bind(roster.entries().len() as i32)
         .run(&mut *tx)
         .await?;
     let sessions = sql("insert into analysis_sessions
          select $1, (entry #>> '{quality,session_id}')::uuid, entry from jsonb_array_elements($2) entry");
-    sessions.bind(id).bind(sqlx::types::Json(&roster.entries)).run(&mut *tx).await?;
+    sessions
+        .bind(id)
+        .bind(sqlx::types::Json(Vec::from_iter(roster.entries())))
+        .run(&mut *tx)
+        .await?;
     let analysis = sql(Analysis::QUERY).bind(id).one(&mut *tx).await?;
     tx.commit().await?;
     Ok(created(analysis))

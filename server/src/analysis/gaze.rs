@@ -1,11 +1,10 @@
 //! The routes of gaze on one surface.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::{Path, Query, State};
-use tacit_analysis::{Looks, Track, Viewed};
+use tacit_analysis::{Digest, Looks, Track, Viewed};
 use tacit_protocol::analysis::{
     AreaResults, ElementLooks, Heatmap, Scope, SessionQuality, TimeWindow, Trial,
 };
@@ -13,13 +12,13 @@ use tacit_protocol::{Paged, Paging};
 use utoipa_axum::routes;
 use uuid::Uuid;
 
+use super::cache::ByCalibration;
 use super::quality::page;
 use super::roster::Roster;
 use super::store::unpack;
 use super::surfaces::{StoredSurface, SurfacePath};
 use crate::access::Viewer;
 use crate::app::blocking;
-use crate::db::sql;
 use crate::http::Routes;
 use crate::{App, Result};
 
@@ -55,16 +54,30 @@ impl View {
         Ok(Self { calibrations: calibrations(&roster.shown(&scope)), app, roster, scope, surface })
     }
 
-    async fn looks(&self) -> Result<Arc<HashMap<Uuid, Looks>>> {
-        let key = (&self.surface.stage.id, &self.calibrations);
-        let load = async {
-            let rows = "select calibration_id, looks from trials where surface_id = $1 and calibration_id = any($2)";
-            let rows: Vec<(Uuid, Vec<u8>)> =
-                sqlx::query_as(rows).bind(key.0).bind(key.1).fetch_all(&self.app.db).await?;
-            blocking(move || rows.iter().map(|(id, looks)| Ok((*id, unpack(looks)?))).collect())
-                .await?
+    async fn digests(&self) -> Result<Arc<ByCalibration<Digest>>> {
+        let Self { app, roster, surface, calibrations, .. } = self;
+        let load = |missing| async move {
+            let rows = self.column("select calibration_id, looks from trials where surface_id = $1 and calibration_id = any($2)", missing).await?;
+            let digest = |(id, looks): (Uuid, Vec<u8>)| Ok((id, unpack::<Looks>(&looks)?.into()));
+            blocking(move || rows.into_iter().map(digest).collect()).await?
         };
-        self.app.caches.large.get(key, load).await
+        let key = (roster.study, roster.analysis, &surface.stage.id);
+        app.caches.large.by_calibration(key, calibrations, roster.calibrations(), load).await
+    }
+
+    async fn column(&self, query: &'static str, of: Vec<Uuid>) -> Result<Vec<(Uuid, Vec<u8>)>> {
+        Ok(sqlx::query_as(query)
+            .bind(&self.surface.stage.id)
+            .bind(of)
+            .fetch_all(&self.app.db)
+            .await?)
+    }
+
+    fn trials<'a>(&'a self, digests: &'a ByCalibration<Digest>) -> Vec<(Uuid, Viewed<'a>)> {
+        let viewed = |(calibration, session)| {
+            Some((calibration, Viewed { session, digest: digests.get(&calibration)?.as_deref()? }))
+        };
+        self.roster.shown(&self.scope).into_iter().filter_map(viewed).collect()
     }
 
     /// What `work` makes of the trials. `given` names all else that it uses.
@@ -76,13 +89,10 @@ impl View {
         let (app, key) =
             (self.app.clone(), (self.surface.stage.id.clone(), self.calibrations.clone(), given));
         let compute = async move {
-            let looks = self.looks().await?;
+            let digests = self.digests().await?;
             blocking(move || {
-                let viewed = |(calibration, session)| {
-                    Some(Viewed { session, looks: looks.get(&calibration)? })
-                };
                 let trials: Vec<_> =
-                    self.roster.shown(&self.scope).into_iter().filter_map(viewed).collect();
+                    self.trials(&digests).into_iter().map(|trial| trial.1).collect();
                 work(&self.surface, &trials)
             })
             .await
@@ -101,12 +111,8 @@ async fn get_heatmap(
     Query(window): Query<TimeWindow>,
 ) -> Result<Json<Heatmap>> {
     let view = View::new(app, access, path, scope).await?;
-    let heatmap = view.compute(format!("{window:?}"), move |_, trials| {
-        tacit_analysis::heatmap(
-            &trials.iter().map(|trial| trial.looks).collect::<Vec<_>>(),
-            &window,
-        )
-    });
+    let heatmap = view
+        .compute(format!("{window:?}"), move |_, trials| tacit_analysis::heatmap(trials, &window));
     Ok(Json(Heatmap::clone(&*heatmap.await?)))
 }
 
@@ -154,19 +160,16 @@ async fn list_trials(
     Query(paging): Query<Paging>,
 ) -> Result<Json<Paged<Trial>>> {
     let view = View::new(app, access, path, scope).await?;
-    let looks = view.looks().await?;
-    let mut shown = view.roster.shown(&view.scope);
-    shown.retain(|(calibration, _)| looks.contains_key(calibration));
+    let digests = view.digests().await?;
     let limit = Some(paging.limit.unwrap_or(u32::MAX).min(TRIALS_PER_PAGE));
-    let Paged { items, total, next_offset } = page(&shown, Paging { limit, ..paging }, |&row| row);
+    let Paged { items, total, next_offset } =
+        page(&view.trials(&digests), Paging { limit, ..paging }, |&trial| trial);
+    let tracks = "select calibration_id, track from trials where surface_id = $1 and calibration_id = any($2)";
+    let tracks = view.column(tracks, items.iter().map(|trial| trial.0).collect()).await?;
     let mut trials = Vec::new();
-    for (calibration, session) in items {
-        let track = sql("select track from trials where calibration_id = $1 and surface_id = $2");
-        let track: Vec<Vec<u8>> =
-            track.bind(calibration).bind(&view.surface.stage.id).values(&view.app.db).await?;
-        for track in track {
-            let viewed = Viewed { session, looks: &looks[&calibration] };
-            trials.push(viewed.replay(calibration, unpack::<Track>(&track)?));
+    for (calibration, viewed) in items {
+        if let Some((_, track)) = tracks.iter().find(|track| track.0 == calibration) {
+            trials.push(viewed.replay(calibration, unpack::<Track>(track)?));
         }
     }
     Ok(Json(Paged { items: trials, total, next_offset }))

@@ -1,6 +1,6 @@
 //! A study's sessions as the results know them: now, or as they were frozen.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -32,15 +32,18 @@ pub struct Settings {
 
 pub struct Roster {
     pub study: Uuid,
-    /// Changes whenever anything else here does.
-    pub stamp: String,
+    pub analysis: Option<Uuid>,
+    /// No other roster has it, so it can name what is worked out from this one.
+    pub stamp: Uuid,
     pub settings: Settings,
-    /// In order of starting.
-    pub entries: Vec<Entry>,
+    revision: u32,
+    /// In order of starting, each with its mark from `session_marks`.
+    marked: Vec<(i64, Arc<Entry>)>,
 }
 
 #[derive(Deserialize)]
 struct Row {
+    mark: i64,
     quality: SessionQuality,
     fits: Option<Vec<Fit>>,
 }
@@ -60,27 +63,57 @@ pub async fn rules(db: &PgPool, study: Uuid) -> Result<ExclusionRules> {
 
 impl Roster {
     pub async fn of(app: &App, study: &StoredStudy, scope: &Scope) -> Result<Arc<Self>> {
-        let stamp = stamp(&app.db, study, scope.analysis).await?;
-        let load = Self::load_as(&app.db, study, scope.analysis, stamp.clone());
-        app.caches.small.get(&stamp, load).await
+        let renew = |held: Option<Arc<Self>>| async {
+            match held {
+                Some(held) if held.holds(&app.db, study).await? => Ok(held),
+                Some(held) if scope.analysis.is_none() => {
+                    current(&app.db, study, Some(&held)).await.map(Arc::new)
+                }
+                _ => Self::load(&app.db, study, scope.analysis).await.map(Arc::new),
+            }
+        };
+        app.caches.studies.renew((study.id, scope.analysis, study.settings.method), renew).await
     }
 
     pub async fn load(db: &PgPool, study: &StoredStudy, analysis: Option<Uuid>) -> Result<Self> {
-        Self::load_as(db, study, analysis, stamp(db, study, analysis).await?).await
+        match analysis {
+            Some(analysis) => frozen(db, study, analysis).await,
+            None => current(db, study, None).await,
+        }
     }
 
-    async fn load_as(
-        db: &PgPool,
+    fn new(
         study: &StoredStudy,
         analysis: Option<Uuid>,
-        stamp: String,
-    ) -> Result<Self> {
-        let (settings, mut entries) = match analysis {
-            Some(analysis) => frozen(db, analysis).await?,
-            None => current(db, study).await?,
-        };
-        entries.sort_by_key(|entry| (entry.quality.started_at, entry.quality.session_id));
-        Ok(Self { study: study.id, stamp, settings, entries })
+        settings: Settings,
+        mut marked: Vec<(i64, Arc<Entry>)>,
+    ) -> Self {
+        marked.sort_by_key(|(_, entry)| (entry.quality.started_at, entry.quality.session_id));
+        let (study, revision) = (study.id, study.revision);
+        Self { study, analysis, stamp: Uuid::new_v4(), settings, revision, marked }
+    }
+
+    /// Whether nothing has changed since it was read.
+    async fn holds(&self, db: &PgPool, study: &StoredStudy) -> Result<bool> {
+        if let Some(analysis) = self.analysis {
+            let left = sql("select sessions from analysis_documents where id = $1").bind(analysis);
+            return Ok(left.values::<i64>(db).await? == [self.marked.len() as i64]);
+        }
+        let now = "select coalesce(bit_xor(mark), 0), (select rules from exclusion_rules where study_id = $1)
+             from session_marks where study_id = $1";
+        let (marks, rules): (i64, Option<Json<ExclusionRules>>) =
+            sqlx::query_as(now).bind(study.id).fetch_one(db).await?;
+        Ok(marks == self.marked.iter().fold(0, |all, (mark, _)| all ^ mark)
+            && rules.unwrap_or_default().0 == self.settings.rules
+            && (study.revision, &study.name) == (self.revision, &self.settings.study_name))
+    }
+
+    pub fn entries(&self) -> impl ExactSizeIterator<Item = &Entry> {
+        self.marked.iter().map(|(_, entry)| &**entry)
+    }
+
+    pub(super) fn calibrations(&self) -> impl Iterator<Item = Uuid> {
+        self.entries().filter_map(|entry| entry.quality.calibration_id)
     }
 
     /// Whether excluded or not.
@@ -89,7 +122,7 @@ impl Roster {
             scope.session.is_none_or(|session| session == quality.session_id)
                 && (scope.condition.is_none() || scope.condition == quality.condition)
         };
-        self.entries.iter().filter(wanted).collect()
+        self.entries().filter(wanted).collect()
     }
 
     /// The sessions whose gaze a view shows, each under its calibration.
@@ -105,32 +138,18 @@ impl Roster {
     }
 }
 
-async fn stamp(db: &PgPool, study: &StoredStudy, analysis: Option<Uuid>) -> Result<String> {
-    if let Some(analysis) = analysis {
-        let left = sql("select sessions from analysis_documents where id = $1 and study_id = $2");
-        let left: Option<i64> = left.bind(analysis).bind(study.id).values(db).await?.pop();
-        return Ok(format!("{analysis} {}", left.ok_or_else(|| Error::not_found("analysis"))?));
-    }
-    let state = sql("select concat_ws(' ',
-            (select sum(uuid_hash_extended(id, reached * 16 + length(state) + ascii(state) * 65536::bigint))
-             from sessions where study_id = $1 and not preview),
-            (select count(*) from summaries where study_id = $1),
-            (select sum(uuid_hash_extended(session_id, jsonb_hash_extended(decision, 0)))
-             from manual_exclusions where study_id = $1),
-            (select rules from exclusion_rules where study_id = $1))");
-    let state: String = state.bind(study.id).value(db).await?;
-    Ok(format!("{} {} {} {state} {}", study.id, study.revision, study.settings.method, study.name))
-}
-
-async fn frozen(db: &PgPool, analysis: Uuid) -> Result<(Settings, Vec<Entry>)> {
-    let settings = sql("select settings from analyses where id = $1").bind(analysis);
-    let settings: Option<Json<Settings>> = settings.values(db).await?.pop();
+async fn frozen(db: &PgPool, study: &StoredStudy, analysis: Uuid) -> Result<Roster> {
+    let settings = sql("select settings from analyses where id = $1 and study_id = $2");
+    let settings: Option<Json<Settings>> =
+        settings.bind(analysis).bind(study.id).values(db).await?.pop();
+    let settings = settings.ok_or_else(|| Error::not_found("analysis"))?.0;
     let entries = sql("select entry from analysis_sessions where analysis_id = $1").bind(analysis);
-    let entries = entries.values::<Json<Entry>>(db).await?.into_iter().map(|entry| entry.0);
-    Ok((settings.ok_or_else(|| Error::not_found("analysis"))?.0, entries.collect()))
+    let entries = entries.values::<Json<Arc<Entry>>>(db).await?.into_iter();
+    Ok(Roster::new(study, Some(analysis), settings, entries.map(|entry| (0, entry.0)).collect()))
 }
 
-async fn current(db: &PgPool, study: &StoredStudy) -> Result<(Settings, Vec<Entry>)> {
+/// Reads only the sessions that have changed since `earlier`, which is of the same method.
+async fn current(db: &PgPool, study: &StoredStudy, earlier: Option<&Roster>) -> Result<Roster> {
     let settings = Settings {
         study_name: study.name.clone(),
         version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -139,7 +158,33 @@ async fn current(db: &PgPool, study: &StoredStudy) -> Result<(Settings, Vec<Entr
         design: studies::design(db, study.id, study.revision).await?,
         areas: None,
     };
-    let rows = sql("select json_build_object(
+    let marks = "select coalesce(array_agg(id), '{}'), coalesce(array_agg(mark), '{}')
+         from session_marks where study_id = $1";
+    let (ids, marks): (Vec<Uuid>, Vec<i64>) =
+        sqlx::query_as(marks).bind(study.id).fetch_one(db).await?;
+    let mut unread: HashSet<i64> = marks.iter().copied().collect();
+    let held = earlier.iter().flat_map(|earlier| &earlier.marked);
+    let mut marked: Vec<_> = held.filter(|(mark, _)| unread.remove(mark)).cloned().collect();
+    if earlier.is_some_and(|earlier| earlier.settings.rules != settings.rules) {
+        for (_, entry) in &mut marked {
+            let Entry { quality, figures } = Entry::clone(entry);
+            *entry = Arc::new(Entry::judge(quality, figures, &settings.rules));
+        }
+    }
+    let changed = ids.into_iter().zip(marks).filter(|(_, mark)| unread.contains(mark));
+    let changed: Vec<Uuid> = changed.map(|(id, _)| id).collect();
+    if !changed.is_empty() {
+        marked.extend(read(db, &changed, &settings).await?);
+    }
+    Ok(Roster::new(study, None, settings, marked))
+}
+
+async fn read(
+    db: &PgPool,
+    sessions: &[Uuid],
+    settings: &Settings,
+) -> Result<Vec<(i64, Arc<Entry>)>> {
+    let rows = sql("select (select mark from session_marks where id = s.id), json_build_object(
                 'session_id', s.id, 'subject_id', subject_id, 'pseudonym', pseudonym,
                 'condition', condition, 'state', state, 'outcome', outcome, 'simulated', simulated,
                 'started_at', started_at, 'steps', steps, 'last_step', steps[reached],
@@ -152,8 +197,8 @@ async fn current(db: &PgPool, study: &StoredStudy) -> Result<(Settings, Vec<Entr
                 order by method, version desc) latest) as fits
          from sessions s join subjects on subjects.id = subject_id
             left join manual_exclusions on session_id = s.id
-         where s.study_id = $1 and not s.preview");
-    let entry = |Row { mut quality, fits }: Row| {
+         where s.id = any($1)");
+    let entry = |Row { mark, mut quality, fits }: Row| {
         let mut figures = None;
         for fit in fits.unwrap_or_default() {
             let (ready, measured_error_deg) =
@@ -165,8 +210,7 @@ async fn current(db: &PgPool, study: &StoredStudy) -> Result<(Settings, Vec<Entr
                 figures = Some(fit.figures);
             }
         }
-        Entry::judge(quality, figures, &settings.rules)
+        (mark, Arc::new(Entry::judge(quality, figures, &settings.rules)))
     };
-    let entries = rows.bind(study.id).all(db).await?.into_iter().map(entry).collect();
-    Ok((settings, entries))
+    Ok(rows.bind(sessions).all(db).await?.into_iter().map(entry).collect())
 }

@@ -95,18 +95,34 @@ struct Seen {
     error: Option<([f64; 2], bool)>,
 }
 
-async fn seen(db: &PgPool, shown: &[(Uuid, &SessionQuality)]) -> Result<HashMap<String, Seen>> {
-    let sessions: HashMap<Uuid, &SessionQuality> = shown.iter().copied().collect();
-    let trials = "select surface_id, calibration_id, duration_ms, degree from trials
-         where calibration_id = any($1) order by surface_id";
-    let trials = sqlx::query_as(trials).bind(sessions.keys().copied().collect::<Vec<_>>());
-    let trials: Vec<(String, Uuid, f64, [f64; 2])> = trials.fetch_all(db).await?;
-    let each = trials.chunk_by(|a, b| a.0 == b.0).map(|trials| {
-        let degrees: Vec<_> = trials.iter().map(|trial| (sessions[&trial.1], trial.3)).collect();
-        let duration_ms = trials.iter().map(|trial| trial.2).fold(0.0, f64::max);
-        let seen =
-            Seen { trials: trials.len() as u32, duration_ms, error: typical_error(&degrees) };
-        (trials[0].0.clone(), seen)
+/// A calibration's trials: each one's surface, duration and degree.
+type Visits = Vec<(String, f64, [f64; 2])>;
+
+async fn seen(app: &App, roster: &Roster, scope: &Scope) -> Result<HashMap<String, Seen>> {
+    let load = |missing: Vec<Uuid>| async {
+        let visits =
+            "select calibration_id, json_agg(json_build_array(surface_id, duration_ms, degree))
+             from trials where calibration_id = any($1) group by 1";
+        let visits: Vec<(Uuid, sqlx::types::Json<Visits>)> =
+            sqlx::query_as(visits).bind(missing).fetch_all(&app.db).await?;
+        Ok(visits.into_iter().map(|(id, visits)| (id, visits.0)).collect())
+    };
+    let (shown, key) = (roster.shown(scope), (roster.study, roster.analysis));
+    let wanted = super::gaze::calibrations(&shown);
+    let visits =
+        app.caches.studies.by_calibration(key, &wanted, roster.calibrations(), load).await?;
+    let mut surfaces = HashMap::<&str, (f64, Vec<(&SessionQuality, [f64; 2])>)>::new();
+    for (calibration, session) in shown {
+        for (surface, duration_ms, degree) in visits[&calibration].as_deref().into_iter().flatten()
+        {
+            let (longest_ms, degrees) = surfaces.entry(surface).or_default();
+            *longest_ms = longest_ms.max(*duration_ms);
+            degrees.push((session, *degree));
+        }
+    }
+    let each = surfaces.into_iter().map(|(id, (duration_ms, degrees))| {
+        let trials = degrees.len() as u32;
+        (id.to_owned(), Seen { trials, duration_ms, error: typical_error(&degrees) })
     });
     Ok(each.collect())
 }
@@ -122,9 +138,8 @@ async fn list_surfaces(
     Query(paging): Query<Paging>,
 ) -> Result<Json<Paged<Surface>>> {
     let roster = Roster::of(&app, &access.study, &scope).await?;
-    let (shown, design) = (roster.shown(&scope), &roster.settings.design);
-    let seen =
-        app.caches.small.get(super::gaze::calibrations(&shown), seen(&app.db, &shown)).await?;
+    let design = &roster.settings.design;
+    let seen = app.caches.small.get((roster.stamp, &scope), seen(&app, &roster, &scope)).await?;
     let uploads = stimuli::of_study(&app.db, roster.study).await?;
     let listed = |StoredSurface { stage, areas }: StoredSurface| {
         let planned =

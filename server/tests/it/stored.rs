@@ -21,7 +21,7 @@ const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored");
 
 #[tokio::test]
 async fn every_stored_backup_gives_the_gaze_that_it_gave_and_can_be_fitted_again() -> Result<()> {
-    let schema = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../migrations"))?.count();
+    let schema = tacit::db::MIGRATOR.iter().last().context("no migration")?.version;
     let newest = Path::new(FOLDER).join(format!("schema-{schema}.tar"));
     if !newest.exists() {
         make(&newest).await?;

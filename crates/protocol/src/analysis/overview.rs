@@ -93,7 +93,7 @@ impl Distribution {
     /// Quartiles are interpolated, as by default in R and NumPy. `None` without values.
     pub fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
         let mut values: Vec<f64> = values.into_iter().collect();
-        values.sort_by(f64::total_cmp);
+        values.sort_unstable_by(f64::total_cmp);
         let (min, max) = (*values.first()?, *values.last()?);
         let quantile = |share: f64| {
             let rank = share * (values.len() - 1) as f64;

@@ -1,8 +1,9 @@
 use anyhow::{Context, Result};
 use tacit_protocol::Paged;
 use tacit_protocol::analysis::{
-    ExclusionRules, Heatmap, ManualExclusion, Overview, SessionQuality, SessionReport,
+    ExclusionRules, Heatmap, ManualExclusion, Overview, SessionQuality, SessionReport, Trial,
 };
+use tacit_protocol::calibration::Recalibrate;
 use tacit_protocol::study::StepKind;
 use tacit_tests::{Take, refusal};
 
@@ -76,6 +77,17 @@ async fn exclusions_are_counted_by_condition_and_every_view_respects_them() -> R
     assert_eq!(shown().await?, [[1, 1, 0], [0, 0, 1]]);
     lab.api.delete(&by_hand).await?;
     assert_eq!(shown().await?, [[1, 1, 0], [1, 0, 0]]);
+
+    // What is held of the earlier sessions must neither outlive them nor hide newer ones.
+    lab.api.delete(&format!("/subjects/{}", of_b.subject_id)).await?;
+    assert_eq!(shown().await?, [[1, 1, 0], [0, 0, 0]]);
+    let newer = lab.looker(4, "=b", 1000.0).await?.session.id;
+    assert_eq!(shown().await?, [[1, 1, 0], [1, 0, 0]]);
+    lab.api.post::<()>(&format!("/sessions/{newer}/calibrations"), &Recalibrate::default()).await?;
+    lab.api.settled(&lab.study).await?;
+    let latest = lab.api.final_calibration(newer).await?.id;
+    let trials: Paged<Trial> = lab.get(&format!("{surface}/trials")).await?;
+    assert_eq!((trials.total, trials.items[1].calibration_id), (2, latest));
 
     let percent = ExclusionRules { max_data_loss: Some(30.0), ..Default::default() };
     assert_eq!(refusal(lab.put(&rules_path, &percent).await)?.status, 422);
