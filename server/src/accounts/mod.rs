@@ -106,7 +106,7 @@ pub async fn delete(db: &PgPool, email: &str) -> Result<()> {
     Ok(tx.commit().await?)
 }
 
-async fn adopt_studies(tx: &mut sqlx::PgConnection) -> Result<()> {
+pub async fn adopt_studies(tx: &mut sqlx::PgConnection) -> Result<()> {
     sql("insert into members
          select studies.id, oldest.id, 'owner'
          from studies, (select id from accounts order by created_at limit 1) oldest

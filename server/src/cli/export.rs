@@ -56,6 +56,11 @@ fn only(kind: &str, name: &str, ids: &[Uuid]) -> Result<Uuid> {
     }
 }
 
+pub async fn find_study(db: &PgPool, name: &str) -> Result<Uuid> {
+    let studies = sql("select id from studies where $1 in (name, id::text) order by created_at");
+    only("study", name, &studies.bind(name).values(db).await?)
+}
+
 impl Export {
     pub async fn run(self) -> Result<()> {
         self.storage.require_existing()?;
@@ -66,9 +71,7 @@ impl Export {
     }
 
     async fn write(&self, db: &PgPool) -> Result<()> {
-        let studies =
-            sql("select id from studies where $1 in (name, id::text) order by created_at");
-        let study = only("study", &self.study, &studies.bind(&self.study).values(db).await?)?;
+        let study = find_study(db, &self.study).await?;
         let mut scope = Scope::default();
         if let Some(name) = &self.analysis {
             let analyses = sql(
@@ -92,7 +95,7 @@ impl Export {
         println!(
             "Wrote {} of {} sessions to {out}.",
             roster.shown(&scope).len(),
-            roster.entries.len()
+            roster.entries().len()
         );
         Ok(())
     }

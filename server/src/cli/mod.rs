@@ -63,15 +63,18 @@ enum Command {
     Account(accounts::AccountCommand),
     /// Check an installation, and say what to do about each fault
     Doctor(Config),
-    /// Write all studies, accounts and files into one archive
+    /// Write all studies, accounts and files into one archive, or one study and its files
     Backup {
         /// The archive to write
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
+        /// Writes only the study with this name or id, and no account
+        #[arg(long, value_name = "STUDY")]
+        study: Option<String>,
         #[command(flatten)]
         storage: Storage,
     },
-    /// Fill a new installation from a backup
+    /// Fill a new installation from a backup, or add the study that a backup holds alone
     Restore {
         /// An archive that `tacit backup` wrote
         file: PathBuf,
@@ -108,10 +111,16 @@ async fn run(command: Command) -> Result<()> {
         Command::Token(command) => command.run().await,
         Command::Account(command) => command.run().await,
         Command::Doctor(config) => doctor::run(&config).await,
-        Command::Backup { out, storage } => {
+        Command::Backup { out, study, storage } => {
             storage.require_existing()?;
             let files = Files::open(&storage)?;
-            let write = async |database: &Database| backup::write(database, &files, &out).await;
+            let write = async |database: &Database| {
+                let only = match &study {
+                    Some(name) => Some(export::find_study(&database.pool, name).await?),
+                    None => None,
+                };
+                backup::write(database, &files, only, &out).await
+            };
             println!(
                 "Wrote {} to {}.",
                 Database::run_unmigrated(&storage, write).await?,

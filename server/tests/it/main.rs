@@ -2,6 +2,7 @@
 
 mod access;
 mod accounts;
+mod backups;
 mod calibrations;
 mod dashboard;
 mod first_start;

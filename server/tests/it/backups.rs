@@ -1,0 +1,73 @@
+//! A backup of one study.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use reqwest::Method;
+use serde_json::{Value, json};
+use tacit_protocol::analysis::ExclusionRules;
+use tacit_protocol::study::{Design, Study};
+use tacit_tests::process::output;
+use tacit_tests::{Server, Take};
+
+use crate::fixtures::picture;
+
+/// How many rows each table has, but for those that say who did what.
+fn rows(server: &Server) -> Result<String> {
+    server.sql(
+        "select relname, query_to_xml('select count(*) from ' || relname, false, true, '')
+         from pg_stat_user_tables where relname not in ('audit_log', 'jobs') order by 1",
+    )
+}
+
+fn restore(server: &Server, archive: &Path) -> Result<String> {
+    output(server.command(&["restore"])?.arg(archive))
+}
+
+#[tokio::test]
+async fn an_erased_study_comes_back_whole_beside_the_others() -> Result<()> {
+    let server = Server::start(&["--no-sample"])?;
+    let (_, api) = server.administrator().await?;
+    let mut studies = Vec::new();
+    for (name, colour) in [("Other", "blue"), ("Mine", "red")] {
+        let study = api.open_study(&api.create_study(name).await?, Design::default()).await?;
+        let media = api.upload(&study, "a.png", picture(colour)?).await?.media.context("none")?;
+        let joined = api.join(&study, &[]).await?;
+        Take::default_study(6).0.perform(&api, &joined).await?;
+        api.settled(&study).await?;
+        studies.push((study, media.url, joined.plan.session_id));
+    }
+    let [(other, ..), (study, media, session)] = studies.as_slice() else { unreachable!() };
+    let path = format!("/studies/{}", study.summary.id);
+    api.put::<Value>(&format!("{path}/exclusion-rules"), &ExclusionRules::default()).await?;
+    api.put::<()>(&format!("/sessions/{session}/exclusion"), &json!({ "excluded": false })).await?;
+    api.post::<Value>(&format!("{path}/analyses"), &json!({ "name": "First" })).await?;
+    let download = async |path: &str| {
+        anyhow::Ok(api.raw(Method::GET, path).send().await?.error_for_status()?.bytes().await?)
+    };
+    let export = format!("/api/v1{path}/export?features=true&recruitment_ids=true");
+    let before = (rows(&server)?, download(&export).await?, api.get::<Study>(&path).await?);
+
+    let folder = tempfile::tempdir()?;
+    let (archive, cut) = (folder.path().join("mine.tar"), folder.path().join("cut.tar"));
+    output(server.command(&["backup", "--study", "Mine", "--out"])?.arg(&archive))?;
+    let bytes = std::fs::read(&archive)?;
+    let text = String::from_utf8_lossy(&bytes);
+    assert!(!text.contains(&other.summary.id.to_string()) && !text.contains("$argon2"));
+    assert!(restore(&server, &archive).is_err_and(|error| error.to_string().contains("already")));
+
+    api.delete(&path).await?;
+    let files = server.data_dir().join(format!("files{path}"));
+    tacit_tests::eventually("its files are gone", async || Ok((!files.exists()).then_some(())))
+        .await?;
+    std::fs::write(&cut, &bytes[..bytes.len() / 2])?;
+    assert!(restore(&server, &cut).is_err_and(|error| error.to_string().contains("cut short")));
+    assert!(api.get::<Study>(&path).await.is_err());
+
+    restore(&server, &archive)?;
+    let after = (rows(&server)?, download(&export).await?, api.get::<Study>(&path).await?);
+    assert!(after == before, "{} against {}", after.0, before.0);
+    assert_eq!(download(media).await?, picture("red")?);
+    assert_eq!(server.sql("select count(*) - count(distinct at) from audit_log")?, "0");
+    Ok(())
+}
