@@ -74,6 +74,9 @@ pub struct Config {
     /// The largest file that can be uploaded, in megabytes
     #[arg(long, env = "TACIT_MAX_UPLOAD_MB", default_value_t = 2_000, value_name = "MB")]
     pub max_upload_mb: u32,
+    /// How long a calibration may take before it is given up
+    #[arg(long, env = "TACIT_MAX_JOB_SECONDS", default_value_t = 600, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub max_job_seconds: u32,
     /// Lets sites be imported and checked at this HOST or HOST:PORT of a private network
     #[arg(long, env = "TACIT_ALLOW_PRIVATE_SITE", value_delimiter = ',', value_name = "HOST")]
     pub allow_private_site: Vec<String>,

@@ -7,7 +7,6 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use axum::Router;
 use axum::routing::get;
-use axum::serve::ListenerExt;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
@@ -55,11 +54,7 @@ impl Serve {
         self.worker
             .run_beside(async |app| {
                 announce(&app, local, !self.no_sample).await?;
-                let service =
-                    http::router(app.clone()).into_make_service_with_connect_info::<SocketAddr>();
-                let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-                let stopping = app.stopping.clone().cancelled_owned();
-                axum::serve(listener, service).with_graceful_shutdown(stopping).await?;
+                http::serve(listener, http::router(app.clone()), app.stopping.clone()).await;
                 app.streams.close();
                 app.streams.wait().await;
                 Ok(())
@@ -108,11 +103,13 @@ impl Worker {
         App::run(self.config, async |app| {
             tokio::spawn(housekeeping(app.clone()));
             if let Some(listener) = metrics {
-                let app = app.clone();
+                let (app, stopping) = (app.clone(), app.stopping.clone());
                 let route = get(move || async move { telemetry::render(&app).await });
-                tokio::spawn(
-                    axum::serve(listener, Router::new().route("/metrics", route)).into_future(),
-                );
+                tokio::spawn(http::serve(
+                    listener,
+                    Router::new().route("/metrics", route),
+                    stopping,
+                ));
             }
             let work = async {
                 if lanes > 0 {

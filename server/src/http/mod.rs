@@ -1,5 +1,6 @@
 //! Joins every area's routes into one service.
 
+mod connections;
 mod health;
 mod input;
 mod models;
@@ -16,6 +17,7 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::{from_fn, from_fn_with_state, map_response};
 use axum::routing::get;
 use axum::{Json, Router};
+pub use connections::serve;
 pub use input::{Input, check_shape};
 pub use responses::cacheable;
 use tacit_protocol::API;

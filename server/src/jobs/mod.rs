@@ -4,18 +4,20 @@
 //! is erased with its session or study. It carries ids only, may run twice, and succeeds if what
 //! it is about is gone.
 
+mod background;
 mod queue;
 mod routes;
 mod schedule;
 mod worker;
 
+pub use background::in_background;
 pub use queue::{count, enqueue_all};
 pub use routes::routes;
 use serde::{Deserialize, Serialize};
 use sqlx::PgExecutor;
 use tacit_gaze::Method;
 use uuid::Uuid;
-pub use worker::{in_background, work};
+pub use worker::work;
 
 use crate::{App, Result, calibration, retention, stimuli};
 

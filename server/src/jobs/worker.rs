@@ -4,13 +4,12 @@ use std::ops::RangeInclusive;
 use std::panic::AssertUnwindSafe;
 use std::time::{Duration, Instant};
 
-use anyhow::anyhow;
 use futures::FutureExt;
 use tacit_protocol::ProblemCode;
-use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
+use super::background::crashed;
 use super::queue::{self, Claim, LEASE, Release};
 use super::{Done, Priority, Task, schedule};
 use crate::{App, Error, Result};
@@ -31,24 +30,6 @@ pub async fn work(app: App, lanes: usize) {
         tasks.spawn(lane(app.clone(), Priority::Awaited as i16..=last as i16));
     }
     tasks.join_all().await;
-}
-
-/// Runs long work on a thread that gives way to requests and to the database.
-pub async fn in_background<T: Send + 'static>(
-    work: impl FnOnce() -> T + Send + 'static,
-) -> Result<T> {
-    let (done, result) = oneshot::channel();
-    std::thread::Builder::new().name("job".to_owned()).spawn(move || {
-        // Only Linux gives each thread a priority of its own.
-        #[cfg(target_os = "linux")]
-        rustix::process::nice(5).ok();
-        done.send(work()).ok();
-    })?;
-    Ok(result.await.map_err(|_| crashed())?)
-}
-
-fn crashed() -> anyhow::Error {
-    anyhow!("The job crashed; the server's log has the cause.")
 }
 
 async fn lane(app: App, priorities: RangeInclusive<i16>) {
@@ -79,6 +60,7 @@ async fn attend(app: &App, claim: &Claim) -> Result<()> {
                 result.unwrap_or_else(|_| Err(crashed().into()))
             }
             () = hold(app, claim) => Ok(Done::NotYet),
+            error = overdue(app, &task) => Err(error),
         }
     };
     let kind = claim.task["kind"].as_str().unwrap_or_default().to_owned();
@@ -101,6 +83,19 @@ async fn attend(app: &App, claim: &Claim) -> Result<()> {
         Release::Retry(PAUSE * 3u32.pow(claim.attempts.min(ATTEMPTS)), &reason)
     };
     claim.release(&app.db, &release).await
+}
+
+/// Ends when a calibration has had its time. Work on files is bounded by ffmpeg's limit, which
+/// grows with the video, and by the file store's.
+async fn overdue(app: &App, task: &Task) -> Error {
+    if !matches!(task, Task::Calibrate { .. }) {
+        return std::future::pending().await;
+    }
+    let seconds = app.config.max_job_seconds;
+    sleep(Duration::from_secs(seconds.into())).await;
+    Error::conflict(format!(
+        "It did not end within {seconds} seconds. If this machine is slow, raise --max-job-seconds."
+    ))
 }
 
 /// Keeps the lease until the process is to stop.

@@ -86,6 +86,43 @@ async fn a_database_that_takes_no_writes_is_reported_and_a_failing_job_blocks_no
 }
 
 #[tokio::test]
+async fn a_calibration_that_never_ends_is_given_up_and_frees_its_lane() -> Result<()> {
+    let server = Server::start(&["--no-sample", "--jobs", "1", "--max-job-seconds", "3"])?;
+    let api = server.api();
+    let mut sessions = Vec::new();
+    for name in ["Stuck", "Other"] {
+        let study = api.open_study(&api.create_study(name).await?, Design::default()).await?;
+        let (joined, client) = participant(&api, &study, &[]).await?;
+        sessions.push((
+            format!("/studies/{}/jobs", study.summary.id),
+            joined.plan.session_id,
+            client,
+        ));
+    }
+    let [(jobs, stuck, first), (other_jobs, _, second)] = sessions.as_slice() else {
+        unreachable!()
+    };
+    server.sql(&format!(
+        "create function stall() returns trigger language plpgsql as 'begin perform pg_sleep(900); end';
+         create trigger stall before insert on calibrations
+         for each row when (new.session_id = '{stuck}') execute function stall()"
+    ))?;
+    first.finish().await?;
+    let failed = eventually("the job is given up", async || {
+        Ok(api.list::<Job>(jobs).await?.pop().filter(|job| job.state == JobState::Failed))
+    });
+    assert!(failed.await?.error.is_some_and(|reason| reason.contains("within 3 seconds")));
+    second.finish().await?;
+    eventually("the other session is calibrated", async || {
+        // On a busy machine, it too may run out of time.
+        api.post::<()>(&format!("{other_jobs}/retry"), &()).await?;
+        Ok(api.get::<Session>(&second.path).await?.calibration)
+    })
+    .await?;
+    Ok(())
+}
+
+#[tokio::test]
 async fn a_backup_gives_the_same_gaze_and_retention_then_keeps_only_that() -> Result<()> {
     let server = Server::start(&["--no-sample"])?;
     let api = server.api();
