@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::OnceLock;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -11,10 +12,18 @@ use tempfile::NamedTempFile;
 
 use crate::{PATIENCE, POLL};
 
-/// The `tacit` that Cargo built for this test, or else the one beside this program.
+static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
+
+/// Makes this the only `tacit` that is run from now on.
+pub fn use_program(program: PathBuf) {
+    PROGRAM.get_or_init(|| program);
+}
+
+/// By default the `tacit` that Cargo built for this test, or else the one beside this program.
 pub fn tacit() -> Result<Command> {
-    let program = match std::env::var_os("CARGO_BIN_EXE_tacit") {
-        Some(program) => PathBuf::from(program),
+    let built = || std::env::var_os("CARGO_BIN_EXE_tacit").map(PathBuf::from);
+    let program = match PROGRAM.get().cloned().or_else(built) {
+        Some(program) => program,
         None => std::env::current_exe()?.with_file_name("tacit"),
     };
     let mut command = Command::new(program);

@@ -2,6 +2,7 @@
 
 pub mod crowd;
 pub mod peer;
+pub mod sizes;
 pub mod webcam;
 
 use anyhow::Context;

@@ -1,4 +1,6 @@
 //! A crowd streams in real time while calibrations run and an administrator watches.
+//!
+//! Given several sizes of crowd, it tries them in turn until one misses an aim.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,11 +23,22 @@ use tokio::time::{Instant, sleep, sleep_until};
 /// How many different people are simulated; the crowd repeats them.
 const PEOPLE: u64 = 20;
 const SECOND: Duration = Duration::from_secs(1);
+/// The most that each figure may be.
+const AIMS: [(&str, f64); 6] = [
+    ("lost", 0.0),
+    ("broken_streams", 0.0),
+    ("ack_ms_p99", 500.0),
+    ("server_peak_mb", 500.0),
+    ("dashboard_ms_p99", 2_000.0),
+    ("final_calibrations_seconds", FINALS_SECONDS),
+];
+const FINALS_SECONDS: f64 = 900.0;
 
 #[derive(Parser)]
 struct Arguments {
-    #[arg(long, default_value_t = 1_000)]
-    participants: usize,
+    /// One size of crowd or several, such as 1000,2000,4000
+    #[arg(long, default_value = "1000", value_delimiter = ',')]
+    participants: Vec<usize>,
     #[arg(long, default_value_t = 300)]
     seconds: usize,
     /// Stops once the streams end, without waiting for the final calibrations
@@ -41,11 +54,29 @@ async fn main() -> Result<()> {
     let Arguments { participants, seconds, ingest_only } = Arguments::parse();
     let files = getrlimit(Resource::Nofile);
     setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files })?;
+    let people: Vec<_> = (0..PEOPLE).map(|seed| person(seed, seconds)).collect();
+    let (mut crowds, mut breaks_at) = (Vec::new(), None);
+    for participants in participants {
+        let mut figures = run(&people, participants, ingest_only).await?;
+        let missed = AIMS.iter().filter(|(name, most)| figures[name].as_f64() > Some(*most));
+        let missed: Vec<_> = missed.map(|aim| aim.0).collect();
+        figures["missed"] = json!(missed);
+        eprintln!("{figures}");
+        crowds.push(figures);
+        if !missed.is_empty() {
+            breaks_at = Some(participants);
+            break;
+        }
+    }
+    report("load", &json!({ "crowds": crowds, "breaks_at": breaks_at }))
+}
+
+async fn run(people: &[Person], participants: usize, ingest_only: bool) -> Result<Value> {
+    let seconds = people[0].0.len();
     let server = Server::start(&["--no-sample"])?;
     let api = server.api();
     let design = Design { steps: vec![Step::new("watch", StepKind::Warmup)], ..Design::default() };
     let study = api.open_study(&api.create_study("Load").await?, design).await?;
-    let people: Vec<_> = (0..PEOPLE).map(|seed| person(seed, seconds)).collect();
 
     let crowd = connect(&api, &study, participants).await?;
     let (started, mut streams, mut sent) = (Instant::now(), JoinSet::new(), 0);
@@ -59,25 +90,34 @@ async fn main() -> Result<()> {
     let path = format!("/studies/{}", study.summary.id);
     let watching =
         tokio::spawn(watch(api.clone(), path.clone(), started + SECOND * seconds as u32));
-    let mut waits_ms = streams.join_all().await.into_iter().collect::<Result<Vec<_>>>()?.concat();
-    let (ended, mut views_ms) = (Instant::now(), watching.await??);
+    let (mut waits_ms, mut broken) = (Vec::new(), Vec::new());
+    for stream in streams.join_all().await {
+        match stream {
+            Ok(own_ms) => waits_ms.extend(own_ms),
+            Err(error) => broken.push(format!("{error:#}")),
+        }
+    }
+    let (ended, mut views_ms) = (Instant::now(), watching.await?);
     let interim = server.sql("select count(*) from calibrations where not complete")?;
 
     let finals = "select count(distinct session_id) from calibrations where complete";
-    while !ingest_only && server.sql(finals)?.parse::<usize>()? < participants {
+    while !ingest_only
+        && server.sql(finals)?.parse::<usize>()? < participants - broken.len()
+        && ended.elapsed().as_secs_f64() <= FINALS_SECONDS
+    {
         let jobs: Paged<Job> = api.get(&format!("{path}/jobs?limit=1")).await?;
         ensure!(jobs.items.iter().all(|job| job.error.is_none()), "{jobs:?}");
         eprintln!("{} jobs are left after {:.0?}", jobs.total, ended.elapsed());
         sleep(SECOND * 5).await;
     }
     let stored: usize = server.sql("select sum(samples) from sessions")?.parse()?;
-    report(
-        "load",
-        &json!({
+    Ok(json!({
             "participants": participants,
             "seconds": seconds,
             "sent": sent,
             "lost": sent - stored,
+            "broken_streams": broken.len(),
+            "first_break": broken.first(),
             "ack_ms_median": quantile(&mut waits_ms, 0.5),
             "ack_ms_p99": quantile(&mut waits_ms, 0.99),
             "dashboard_ms_median": quantile(&mut views_ms, 0.5),
@@ -85,8 +125,7 @@ async fn main() -> Result<()> {
             "interim_calibrations": interim.parse::<u64>()?,
             "final_calibrations_seconds": (!ingest_only).then(|| ended.elapsed().as_secs_f64()),
             "server_peak_mb": peak_mb(server.process.id())?,
-        }),
-    )
+    }))
 }
 
 /// Watches the warm-up over and over, so that every sample enters the fit.
@@ -123,16 +162,16 @@ async fn take_part(
     Ok(waits_ms)
 }
 
-/// The time for a study's page and its sessions, as a dashboard keeps asking for them.
-async fn watch(api: Api, study: String, until: Instant) -> Result<Vec<f64>> {
+/// The time for all that a study's overview keeps asking for. A failure counts as a minute.
+async fn watch(api: Api, study: String, until: Instant) -> Vec<f64> {
     let mut views_ms = Vec::new();
     while Instant::now() < until {
-        let asked = Instant::now();
-        for path in [study.clone(), format!("{study}/sessions?limit=50")] {
-            api.get::<Value>(&path).await?;
+        let (asked, mut answered) = (Instant::now(), true);
+        for route in ["", "/overview", "/sessions?limit=6"] {
+            answered &= api.get::<Value>(&format!("{study}{route}")).await.is_ok();
         }
-        views_ms.push(asked.elapsed().as_secs_f64() * 1000.0);
+        views_ms.push(if answered { asked.elapsed().as_secs_f64() * 1000.0 } else { 60_000.0 });
         sleep(SECOND * 2).await;
     }
-    Ok(views_ms)
+    views_ms
 }
