@@ -93,6 +93,7 @@ pub fn router(app: App) -> Router {
         .merge(api)
         .merge(docs)
         .merge(crate::sites::hosted_routes())
+        .layer(from_fn(crate::sites::return_strays))
         .layer(DefaultBodyLimit::max(BODY_BYTES))
         .layer(RequestBodyTimeoutLayer::new(BODY_PAUSE))
         .layer(always(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))

@@ -1,13 +1,12 @@
 //! Serves a copy under its unguessable path, where its scripts have an origin of their own.
 
 use axum::Router;
-use axum::body::Body;
-use axum::extract::State;
+use axum::extract::{Request, State};
 use axum::http::{HeaderMap, StatusCode, Uri, header};
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::middleware::Next;
+use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::any;
 use html_escape::encode_double_quoted_attribute as escape;
-use object_store::ObjectStoreExt;
 use serde_json::json;
 use tower_http::CompressionLevel;
 use tower_http::compression::CompressionLayer;
@@ -17,7 +16,7 @@ use super::copy::{Copy, Entry, file_key};
 use super::references;
 use crate::app::blocking;
 use crate::http::origin::text;
-use crate::stimuli::StoredStimulus;
+use crate::stimuli::{StoredStimulus, serve_file};
 use crate::{App, Error, Result};
 
 const FOLDER: &str = "/sites/";
@@ -46,15 +45,25 @@ pub fn hosted_routes() -> Router<App> {
         .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
 }
 
+/// Only hosted sites are ever framed, so a frame that asks for any other address was sent there by
+/// a site's script, as with `location.href = "/cart"`. It gets a page that leads it back.
+pub async fn return_strays(request: Request, next: Next) -> Response {
+    let is_framed = text(request.headers(), "sec-fetch-dest") == Some("iframe");
+    if !is_framed || request.uri().path().starts_with(FOLDER) {
+        return next.run(request).await;
+    }
+    let cache = [(header::CACHE_CONTROL, "no-store")];
+    (HEADERS, cache, Html(include_str!("stray.html"))).into_response()
+}
+
 async fn serve(State(app): State<App>, uri: Uri, request: HeaderMap) -> Result<Response> {
     let missing = || Error::not_found("site");
     let target = uri.path_and_query().and_then(|target| target.as_str().strip_prefix(FOLDER));
     let (key, path) = target.and_then(|target| target.split_once('/')).ok_or_else(missing)?;
     let stored = StoredStimulus::by_media_key(&app.db, key).await?.ok_or_else(missing)?;
     let copy = Copy::load(&app, &stored).await?.ok_or_else(missing)?;
-    let wants_page = text(&request, "accept").is_some_and(|types| types.contains("text/html"));
     let site = Site { root: root(&stored), copy };
-    Ok((HEADERS, site.answer(&app, &stored, path, wants_page).await?).into_response())
+    Ok((HEADERS, site.answer(&app, &stored, path, &request).await?).into_response())
 }
 
 struct Site {
@@ -68,8 +77,9 @@ impl Site {
         app: &App,
         stored: &StoredStimulus,
         path: &str,
-        wants_page: bool,
+        request: &HeaderMap,
     ) -> Result<Response> {
+        let wants_page = text(request, "accept").is_some_and(|types| types.contains("text/html"));
         // The bare root leads to the first page. Links to the site's home page end in a `?`.
         let start =
             (path.is_empty() && !self.copy.start.is_empty()).then(|| self.copy.start.clone());
@@ -80,21 +90,20 @@ impl Site {
                 Ok(Redirect::temporary(&format!("{}{to}", self.root)).into_response())
             }
             Some(Entry::File { number, media_type }) => {
-                let file = app.files.store.get(&file_key(stored, number)).await?;
+                let file = file_key(stored, number);
                 let body = if references::is_rewritten(&media_type) {
-                    let (bytes, media_type) = (file.bytes().await?, media_type.clone());
-                    blocking(move || self.rewrite(&media_type, &bytes, &url, is_known))
-                        .await?
-                        .into()
+                    let (bytes, media_type) = (app.files.read(&file).await?, media_type.clone());
+                    let page = blocking(move || self.rewrite(&media_type, &bytes, &url, is_known));
+                    page.await?.into_response()
                 } else {
-                    Body::from_stream(file.into_stream())
+                    serve_file(app, &file, request).await?
                 };
                 let cache = (header::CACHE_CONTROL, "private, max-age=3600");
                 Ok(([(header::CONTENT_TYPE, media_type.as_str()), cache], body).into_response())
             }
             None => {
                 let page = self.rewrite("text/html", include_bytes!("missing.html"), &url, false);
-                Ok((StatusCode::NOT_FOUND, axum::response::Html(page)).into_response())
+                Ok((StatusCode::NOT_FOUND, Html(page)).into_response())
             }
         }
     }

@@ -15,7 +15,7 @@ mod unpack;
 
 use std::path::Path;
 
-pub use hosting::hosted_routes;
+pub use hosting::{hosted_routes, return_strays};
 pub use routes::routes;
 use sqlx::types::Json;
 use tacit_protocol::stimulus::{Media, StimulusKind};

@@ -31,22 +31,25 @@ pub async fn serve_media(
             stored.stimulus.media.is_some() && stored.stimulus.kind != StimulusKind::Site
         })
         .ok_or_else(|| Error::not_found("file"))?;
-    let file = stored.shown_file();
-    let size = app.files.store.head(&file).await?.size;
+    let headers = [
+        (header::CACHE_CONTROL, "private, max-age=86400, immutable"),
+        (header::CONTENT_SECURITY_POLICY, "sandbox"),
+        (header::CONTENT_TYPE, &stored.media_type),
+    ];
+    Ok((headers, serve_file(&app, &stored.shown_file(), &request).await?).into_response())
+}
+
+/// A stored file, or the range of it that the request asks for.
+pub async fn serve_file(app: &App, file: &Key, request: &HeaderMap) -> Result<Response> {
+    let size = app.files.store.head(file).await?.size;
     let part = request.typed_get().map(|range| first_part(&range, size));
     if part.as_ref().is_some_and(Range::is_empty) {
         let whole = [(header::CONTENT_RANGE, format!("bytes */{size}"))];
         return Ok((StatusCode::RANGE_NOT_SATISFIABLE, whole).into_response());
     }
-    let found = app.files.store.get_opts(&file, GetOptions::new().with_range(part.clone())).await?;
+    let found = app.files.store.get_opts(file, GetOptions::new().with_range(part.clone())).await?;
     let length = (found.range.end - found.range.start).to_string();
-    let headers = [
-        (header::ACCEPT_RANGES, "bytes"),
-        (header::CACHE_CONTROL, "private, max-age=86400, immutable"),
-        (header::CONTENT_LENGTH, &length),
-        (header::CONTENT_SECURITY_POLICY, "sandbox"),
-        (header::CONTENT_TYPE, &stored.media_type),
-    ];
+    let headers = [(header::ACCEPT_RANGES, "bytes"), (header::CONTENT_LENGTH, &length)];
     let status = if part.is_some() { StatusCode::PARTIAL_CONTENT } else { StatusCode::OK };
     let part = part.map(|Range { start, end }| {
         [(header::CONTENT_RANGE, format!("bytes {start}-{}/{size}", end - 1))]

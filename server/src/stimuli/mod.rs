@@ -9,7 +9,7 @@ mod upload;
 use std::collections::HashMap;
 use std::path::Path;
 
-pub use media::serve_media;
+pub use media::{serve_file, serve_media};
 pub use prepare::{fail, make_showable, prepare};
 pub use routes::routes;
 use serde::Deserialize;

@@ -13,12 +13,15 @@
     // This is the frame's first page.
   }
 
+  // `stray.js` needs the root, for nothing here can see a script set `location`.
+  const save = () => {
+    window.name = JSON.stringify({ tacit: saved, root });
+  };
+  save();
+
   /** @param {string} area @returns {Storage} */
   function storage(area) {
     const items = (saved[area] = Object.assign(Object.create(null), saved[area]));
-    const save = () => {
-      window.name = JSON.stringify({ tacit: saved });
-    };
     /** @type {Storage} */
     const methods = {
       get length() {

@@ -1,6 +1,7 @@
 //! The shop in a real browser's frame, and what its script reports.
 
 use anyhow::{Context, Result, ensure};
+use reqwest::Method;
 use serde_json::json;
 use tacit_protocol::page::Element;
 use tacit_protocol::site_message::SiteMessage;
@@ -11,6 +12,7 @@ use tacit_tests::shop::{self, Shop};
 use tacit_tests::{Server, refusal};
 
 use super::{address, import, root};
+use crate::fixtures::drawn;
 
 const SANDBOX: &str = "allow-scripts allow-forms";
 
@@ -129,6 +131,63 @@ async fn the_shop_works_uploaded_imported_and_live() -> Result<()> {
     let visit =
         Visit::open(&browser, &server, &home, &format!("{SANDBOX} allow-same-origin")).await?;
     assert_eq!(visit.go_shopping("live").await?, pages.map(|page| format!("{home}{page}")));
+    go_by_script_and_seek_in_a_video(&browser, &server, &study).await
+}
+
+async fn go_by_script_and_seek_in_a_video(
+    browser: &Browser,
+    server: &Server,
+    study: &Study,
+) -> Result<()> {
+    let page = |name: &str| {
+        let form = "<form action=/app/pay.html><input name=step value=2 type=hidden></form>";
+        format!("<h1>At {name}</h1><video src=/film.webm></video>{form}").into_bytes()
+    };
+    let archive = shop::zip([
+        ("index.html", page("home")),
+        ("cart.html", page("the cart")),
+        ("app/pay.html", page("the till")),
+        ("film.webm", drawn("film.webm", "testsrc=s=64x48:d=8:r=2", &[])?),
+    ])?;
+    let site = server.api().upload_site(study, "scripted.zip", archive).await?;
+    let visit = Visit::open(browser, server, root(&site)?, SANDBOX).await?;
+    browser.wait_for_text("At home").await?;
+    let post =
+        "Object.assign(document.forms[0], { action: '/cart.html', method: 'post' }).submit()";
+    for (script, place, address) in [
+        ("localStorage.kept = 'yes', location.href = '/cart.html'", "the cart", "cart.html"),
+        ("location.assign('/app/pay.html?from=cart')", "the till", "app/pay.html?from=cart"),
+        ("history.back()", "the cart", "cart.html"),
+        ("location.replace(location.origin + '/')", "home", ""),
+        (post, "the cart", "cart.html"),
+        ("history.pushState(null, '', '/app/pay.html')", "the cart", "app/pay.html"),
+        ("document.forms[0].requestSubmit()", "the till", "app/pay.html?step=2"),
+    ] {
+        browser.evaluate::<()>(&format!("void setTimeout(() => ({script}))")).await?;
+        let arrived = || async {
+            let latest =
+                visit.messages().await?.into_iter().rev().find_map(|message| match message {
+                    SiteMessage::Page { url } => Some(url),
+                    _ => None,
+                });
+            ensure!(latest.as_deref() == Some(address), "it reported {latest:?}");
+            Ok(())
+        };
+        browser.until(script, arrived).await?;
+        browser.wait_for_text(&format!("At {place}")).await?;
+    }
+    assert_eq!(browser.evaluate::<String>("localStorage.kept").await?, "yes");
+
+    let sought = || async {
+        let seek = "(video => (video.currentTime = 6, video.seekable.end(0)))(document.querySelector('video'))";
+        ensure!(browser.evaluate::<f64>(seek).await? > 7.0, "it cannot be sought in");
+        Ok(())
+    };
+    browser.until("the video", sought).await?;
+    let film = server.api().raw(Method::GET, &format!("{}film.webm", root(&site)?));
+    let part = film.header("range", "bytes=1-3").send().await?;
+    assert!(part.status() == 206 && part.headers().contains_key("content-security-policy"));
+    assert_eq!(part.bytes().await?, b"\x45\xdf\xa3"[..]);
     Ok(())
 }
 
