@@ -1,20 +1,19 @@
 //! The dashboard in Chromium, used by its labels as an administrator would.
 
 mod accounts;
-mod builder;
+pub mod builder;
 mod results;
 mod stage;
-mod websites;
 
 use std::ops::Deref;
 
 use anyhow::{Context, Result, ensure};
 use tacit_tests::browser::{Browser, By, Key, WebElement};
-use tacit_tests::{Api, PASSWORD, Server};
+use tacit_tests::{PASSWORD, Server};
 use tempfile::TempDir;
 
-struct Dashboard {
-    browser: Browser,
+pub struct Dashboard {
+    pub browser: Browser,
     url: String,
     files: TempDir,
 }
@@ -29,18 +28,14 @@ impl Deref for Dashboard {
 
 impl Dashboard {
     async fn of(server: &Server) -> Result<Self> {
-        let browser = Browser::chromium().await?;
+        Self::with(Browser::chromium().await?, server)
+    }
+
+    pub fn with(browser: Browser, server: &Server) -> Result<Self> {
         Ok(Self { browser, url: server.url.clone(), files: tempfile::tempdir()? })
     }
 
-    /// Signed in as a new administrator, whose API client comes with it.
-    async fn signed_in(server: &Server) -> Result<(Self, Api)> {
-        let ((account, api), dashboard) = (server.administrator().await?, Self::of(server).await?);
-        dashboard.sign_in(&account.email).await?;
-        Ok((dashboard, api))
-    }
-
-    async fn sign_in(&self, email: &str) -> Result<()> {
+    pub async fn sign_in(&self, email: &str) -> Result<()> {
         self.visit("/").await?;
         self.enter("Email", email).await?;
         self.enter("Password", PASSWORD).await?;
@@ -48,7 +43,7 @@ impl Dashboard {
         self.wait_for_text("Sign out").await
     }
 
-    async fn visit(&self, path: &str) -> Result<()> {
+    pub async fn visit(&self, path: &str) -> Result<()> {
         Ok(self.goto(format!("{}{path}", self.url)).await?)
     }
 
@@ -86,7 +81,7 @@ impl Dashboard {
     }
 
     /// Presses a button or follows a link of the page, or of the dialog if one is open.
-    async fn push(&self, label: &str) -> Result<()> {
+    pub async fn push(&self, label: &str) -> Result<()> {
         let step =
             format!("*[self::button or self::a or self::summary][normalize-space()=\"{label}\"]");
         self.until(label, || async { self.hit(self.reachable(&step).await?).await }).await
@@ -139,7 +134,7 @@ impl Dashboard {
     }
 
     /// Fails on a panic or a breach of the content security policy. Refused requests are expected.
-    async fn finish(self) -> Result<()> {
+    async fn finish(&self) -> Result<()> {
         let mut errors = self.errors().await?;
         errors.retain(|error| !error.contains("responded with a status of 4"));
         ensure!(errors.is_empty(), "the console has errors: {errors:#?}");

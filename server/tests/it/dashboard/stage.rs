@@ -7,7 +7,7 @@ use super::Dashboard;
 
 impl Dashboard {
     /// Waits until what is drawn over the stimulus is centred near `point`.
-    pub(super) async fn draws_near(&self, point: StimulusPoint) -> Result<()> {
+    pub async fn draws_near(&self, point: StimulusPoint) -> Result<()> {
         const SIDE: usize = 48;
         let pixels = format!(
             "(() => {{

@@ -20,6 +20,7 @@ use tacit_tests::{Api, Server};
 use crate::fixtures::drawn;
 
 const DIAGONAL_IN: f64 = 15.6;
+const CARD_MM: f64 = 85.6;
 
 /// A browser, and a study for it to take.
 struct Lab {
@@ -46,10 +47,7 @@ impl Lab {
     }
 
     async fn with(browser: Browser, server: &Server, options: &Options) -> Result<Self> {
-        let (width, height) = (f64::from(options.size.0), f64::from(options.size.1));
-        let mm_per_px = DIAGONAL_IN * 25.4 / width.hypot(height);
-        let screen = Screen::new(width, height, width * mm_per_px, height * mm_per_px);
-        let api = server.api();
+        let (screen, api) = (screen(options), server.api());
         Ok(Self { browser, screen, study: api.create_study("In a browser").await?, api })
     }
 
@@ -77,6 +75,17 @@ impl Lab {
         self.browser.choose(Text::NoCard).await?;
         self.browser.fill("input[inputmode]", &DIAGONAL_IN.to_string()).await?;
         self.browser.choose(Text::Continue).await
+    }
+
+    async fn match_card(&self) -> Result<()> {
+        let slider = self.browser.wait_for("input[type=range]").await?.to_json()?;
+        let slide =
+            "arguments[0].value = arguments[1]; arguments[0].dispatchEvent(new Event('input'))";
+        self.browser.execute(slide, [slider, (CARD_MM / self.screen.width_mm).into()]).await?;
+        let drawn_px = self.browser.wait_for(".bank-card").await?.rect().await?.width;
+        let drawn_mm = drawn_px * self.screen.width_mm / self.screen.width_px;
+        ensure!((drawn_mm - CARD_MM).abs() < 0.5, "the card is drawn {drawn_mm} mm wide");
+        self.browser.choose(Text::CardMatches).await
     }
 
     /// A square video of colour bars, which any screen letterboxes.
@@ -116,6 +125,12 @@ impl Lab {
     async fn now_ms(&self) -> Result<f64> {
         self.browser.evaluate("performance.now()").await
     }
+}
+
+fn screen(options: &Options) -> Screen {
+    let (width, height) = (f64::from(options.size.0), f64::from(options.size.1));
+    let mm_per_px = DIAGONAL_IN * 25.4 / width.hypot(height);
+    Screen::new(width, height, width * mm_per_px, height * mm_per_px)
 }
 
 fn unmeasured(steps: Vec<Step>) -> Design {

@@ -7,53 +7,68 @@ use axum::Router;
 use axum::routing::get;
 use tacit_gaze::geometry::StimulusPoint;
 use tacit_protocol::session::Subject;
-use tacit_protocol::stimulus::{SiteAddress, Stimulus};
 use tacit_protocol::study::{
-    AnswerFormat, Design, Exit, Outcome, Platform, Recruitment, SiteSource, Step, StepKind,
-    TargetPattern, Text,
+    Design, Exit, Outcome, Platform, Recruitment, SiteSource, Step, StepKind, Text,
 };
 use tacit_tests::Server;
 use tacit_tests::browser::{Browser, Engine, Options};
 use tacit_tests::loopback::Loopback;
 use tacit_tests::shop::{self, Shop};
 
-use super::{Lab, Stored, page, question};
+use super::{Lab, Stored, screen};
+use crate::dashboard::{Dashboard, builder};
 
-const FROM_PROLIFIC: &str = "?PROLIFIC_PID=5f3a&STUDY_ID=s1&SESSION_ID=x9&utm_source=mail";
+const FROM_PROLIFIC: [(&str, &str); 3] =
+    [("PROLIFIC_PID", "5f3a"), ("STUDY_ID", "s1"), ("SESSION_ID", "x9")];
+const REDIRECT: &str = "/done?cc={code}&id={PROLIFIC_PID}";
 /// It lies some 3,000 pixels down the shop's first page, between others like it.
 const PRODUCT: &str = "#product-11";
 const LOOK_MS: u64 = 2_500;
 
 #[tokio::test]
-async fn every_kind_of_step_runs_and_gaze_finds_its_element_at_two_zooms() -> Result<()> {
-    let options = Options { size: (1366, 768), ..Options::default() };
+async fn a_study_built_in_the_dashboard_is_taken_and_gaze_finds_its_element_at_two_zooms()
+-> Result<()> {
+    let options = Options { size: (1360, 768), pixel_ratio: 1.25, ..Options::default() };
     let (browser, shop) = (Browser::start(&options).await?, Shop::start().await?);
     let server = Server::start(&["--no-sample", "--allow-private-site", &shop.server.host])?;
-    let mut lab = Lab::with(browser, &server, &options).await?;
-    let (home, imports) =
-        (shop.server.url("/"), format!("/studies/{}/site-imports", lab.study.summary.id));
-    let import: Stimulus = lab.api.post(&imports, &SiteAddress { url: home.clone() }).await?;
-    let imported = SiteSource::Hosted { stimulus: lab.api.prepared(import.id).await?.id };
-    shop.add_script(&server.url);
-    let options = ["Green", "Black", "Herbal"].map(String::from).into();
-    let debrief = StepKind::Debrief { title: "What it was about".into(), text: "Tea.".into() };
-    let steps = vec![
-        Step::new("instructions", page("Welcome")),
-        Step::new("warm-up", StepKind::Warmup),
-        Step::new("video", lab.video(1).await?),
-        Step::new("picture", lab.picture(500).await?),
-        Step::new("uploaded", website(uploaded(&lab).await?, None)),
-        Step::new("imported", website(imported, Some(1_200))),
-        Step::new("live", website(SiteSource::Live { url: home.clone() }, None)),
-        Step::new(
-            "question",
-            question("Which teas?", AnswerFormat::Choice { options, multiple: true }),
-        ),
-        Step::new("calibration", StepKind::Calibration { pattern: TargetPattern::Nine }),
-        Step::new("validation", StepKind::Validation { pattern: TargetPattern::Moving }),
-        Step::new("debrief", debrief),
-    ];
-    let prolific = arrive(&mut lab, steps).await?;
+    let ((account, api), prolific) = (server.administrator().await?, prolific().await?);
+    let page = Dashboard::with(browser, &server)?;
+    page.sign_in(&account.email).await?;
+    let (study, link) =
+        builder::build_everything(&page, &api, &shop, &prolific.url(REDIRECT)).await?;
+
+    page.delete_all_cookies().await?;
+    let lab = Lab { browser: page.browser, screen: screen(&options), api, study };
+    let fill = |link: String, (name, value)| link.replace(&format!("{{{{%{name}%}}}}"), value);
+    arrive(&lab, &FROM_PROLIFIC.into_iter().fold(link, fill)).await?;
+    let looks = take_everything(&lab).await?;
+
+    let stored = depart(&lab, &prolific).await?;
+    for look in looks {
+        expect_on_product(&stored, look);
+    }
+    let (timeline, home) = (&stored.timeline, shop.server.url("/"));
+    assert_eq!(timeline.answers[0].values, ["Green", "Herbal"]);
+    assert_eq!(timeline.calibration_targets.len(), 9);
+    assert!(timeline.validation_targets.len() > 24, "the moving target is a series of short ones");
+    assert!(timeline.pages.iter().any(|span| span.url == home));
+    let pressed = timeline.presses.iter().filter_map(|press| {
+        let span = timeline.page_at(press.time_ms)?;
+        Some(span.view.elements_at(timeline.elements(span), press.point).first()?.label.as_str())
+    });
+    assert_eq!(pressed.collect::<Vec<_>>(), ["Accept", "Add to cart"]);
+
+    let page = Dashboard::with(lab.browser, &server)?;
+    page.sign_in(&account.email).await?;
+    page.visit(&format!("/studies/{}", lab.study.summary.id)).await?;
+    page.push("Gaze").await?;
+    page.push("tall: /").await?;
+    page.draws_near(StimulusPoint::new(0.5, 0.92)).await?;
+    page.shoot("dashboard-tall-screenshot").await.map(drop)
+}
+
+/// From the first step to the redirect. Gives the times of the looks at the product.
+async fn take_everything(lab: &Lab) -> Result<[Range<f64>; 3]> {
     let browser = &lab.browser;
     browser.wait_for_text("Welcome").await?;
     browser.choose(Text::Continue).await?;
@@ -62,16 +77,27 @@ async fn every_kind_of_step_runs_and_gaze_finds_its_element_at_two_zooms() -> Re
     browser.click("#accept").await?;
     browser.click("#product-2 button").await?;
     browser.wait_for_text("Cart (1)").await?;
-    let unzoomed = look_at_product(&lab).await?;
+    let unzoomed = look_at_product(lab).await?;
     browser.shoot("participant-website").await?;
     browser.choose(Text::TaskDone).await?;
 
-    zoom(&lab, 1.5).await?;
+    browser.choose(Text::Start).await?;
+    browser.wait_for("iframe").await?.enter_frame().await?;
+    let scrolled = browser.until("the screenshot's foot", || async {
+        anyhow::ensure!(browser.evaluate::<bool>("scrollTo(0, 1e4), scrollY > 4000").await?);
+        Ok(())
+    });
+    scrolled.await?;
+    browser.enter_default_frame().await?;
+    look_at(lab, StimulusPoint::new(0.5, 0.5)).await?;
+    browser.choose(Text::TaskDone).await?;
+
+    zoom(lab, 1.5).await?;
     open_site(browser).await?;
-    let shrunk = look_at_product(&lab).await?;
+    let shrunk = look_at_product(lab).await?;
     browser.choose(Text::TaskDone).await?;
     open_site(browser).await?;
-    let zoomed = look_at_product(&lab).await?;
+    let zoomed = look_at_product(lab).await?;
     browser.choose(Text::TaskDone).await?;
 
     for option in ["Herbal", "Green"] {
@@ -83,25 +109,10 @@ async fn every_kind_of_step_runs_and_gaze_finds_its_element_at_two_zooms() -> Re
         browser.read(instruction).await?;
         browser.choose(Text::Start).await?;
     }
-    browser.wait_for_text("What it was about").await?;
+    browser.wait_for_text("It was about tea.").await?;
     browser.choose(Text::Continue).await?;
     browser.choose(Text::Return).await?;
-
-    let stored = depart(&lab, &prolific).await?;
-    for look in [unzoomed, shrunk, zoomed] {
-        expect_on_product(&stored, look);
-    }
-    let timeline = &stored.timeline;
-    assert_eq!(timeline.answers[0].values, ["Green", "Herbal"]);
-    assert_eq!(timeline.calibration_targets.len(), 9);
-    assert!(timeline.validation_targets.len() > 24, "the moving target is a series of short ones");
-    assert!(timeline.pages.iter().any(|span| span.step == "live" && span.url == home));
-    let pressed = timeline.presses.iter().filter_map(|press| {
-        let span = timeline.page_at(press.time_ms)?;
-        Some(span.view.elements_at(timeline.elements(span), press.point).first()?.label.as_str())
-    });
-    assert_eq!(pressed.collect::<Vec<_>>(), ["Accept", "Add to cart"]);
-    Ok(())
+    Ok([unzoomed, shrunk, zoomed])
 }
 
 #[tokio::test]
@@ -112,10 +123,18 @@ async fn firefox_runs_a_study_on_a_larger_screen() -> Result<()> {
         Step::new("warm-up", StepKind::Warmup),
         Step::new("video", lab.video(2).await?),
         Step::new("picture", lab.picture(500).await?),
-        Step::new("uploaded", website(uploaded(&lab).await?, None)),
+        Step::new("uploaded", uploaded_shop(&lab).await?),
     ];
-    let prolific = arrive(&mut lab, steps).await?;
+    let prolific = prolific().await?;
+    let exit = Exit { code: Some("C1X9".into()), redirect: Some(prolific.url(REDIRECT)) };
+    let exits = [(Outcome::Completed, exit)].into();
+    let recruitment = Recruitment { exits, ..Recruitment::preset(Platform::Prolific) };
+    lab.publish(Design { steps, recruitment, ..Design::default() }).await?;
+    let query = FROM_PROLIFIC.map(|(name, value)| format!("{name}={value}")).join("&");
+    arrive(&lab, &lab.link(&format!("?{query}"))).await?;
     open_site(&lab.browser).await?;
+    lab.browser.evaluate::<()>("void location.assign('/?q=mint')").await?;
+    lab.browser.wait_for_text("Results for mint").await?;
     let look = look_at_product(&lab).await?;
     lab.browser.shoot("participant-firefox").await?;
     lab.browser.choose(Text::TaskDone).await?;
@@ -127,34 +146,29 @@ async fn firefox_runs_a_study_on_a_larger_screen() -> Result<()> {
     Ok(())
 }
 
-fn website(source: SiteSource, page_width: Option<u32>) -> StepKind {
-    let task = "Find a tea that you would like to try.".to_owned();
-    StepKind::Website { source, task, time_limit_ms: 600_000, page_width }
-}
-
-async fn uploaded(lab: &Lab) -> Result<SiteSource> {
+async fn uploaded_shop(lab: &Lab) -> Result<StepKind> {
     let stimulus = lab.api.upload_site(&lab.study, "shop.zip", shop::archive()?).await?.id;
-    Ok(SiteSource::Hosted { stimulus })
+    let (source, task) = (SiteSource::Hosted { stimulus }, "Find a tea.".to_owned());
+    Ok(StepKind::Website { source, task, time_limit_ms: 600_000, page_width: None })
 }
 
-/// Publishes the steps and goes to the first. Gives the server that stands in for Prolific.
-async fn arrive(lab: &mut Lab, steps: Vec<Step>) -> Result<Loopback> {
-    let prolific =
-        Loopback::start(Router::new().route("/done", get("Submission recorded"))).await?;
-    let redirect = Some(prolific.url("/done?cc={code}&id={PROLIFIC_PID}"));
-    let exits = [(Outcome::Completed, Exit { code: Some("C1X9".into()), redirect })].into();
-    let recruitment = Recruitment { exits, ..Recruitment::preset(Platform::Prolific) };
-    lab.publish(Design { steps, recruitment, ..Design::default() }).await?;
-    lab.visit(FROM_PROLIFIC).await?;
+/// The server that stands in for Prolific.
+async fn prolific() -> Result<Loopback> {
+    Loopback::start(Router::new().route("/done", get("Submission recorded"))).await
+}
+
+/// Goes to the first step.
+async fn arrive(lab: &Lab, link: &str) -> Result<()> {
+    lab.browser.visit_with_face(&format!("{link}&utm_source=mail"), lab.screen).await?;
     lab.browser.begin_study().await?;
-    lab.give_diagonal().await?;
-    Ok(prolific)
+    lab.match_card().await
 }
 
 async fn depart(lab: &Lab, prolific: &Loopback) -> Result<Stored> {
     lab.browser.wait_for_text("Submission recorded").await?;
     assert_eq!(lab.browser.current_url().await?.as_str(), prolific.url("/done?cc=C1X9&id=5f3a"));
     let stored = lab.stored().await?;
+    assert!((stored.timeline.screen.width_mm / lab.screen.width_mm - 1.0).abs() < 0.005);
     let done = stored.timeline.steps.iter().filter(|span| span.completed).map(|span| &span.step);
     assert!(done.eq(&stored.session.steps));
     let subject: Subject = lab.api.get(&format!("/subjects/{}", stored.session.subject_id)).await?;
@@ -202,7 +216,11 @@ async fn look_at_product(lab: &Lab) -> Result<Range<f64>> {
     browser.enter_default_frame().await?;
     let frame = "document.querySelector('iframe')";
     let [left, top, width, height] = bounds(browser, frame).await?;
-    browser.look_at(StimulusPoint::new(left + inside.x * width, top + inside.y * height)).await?;
+    look_at(lab, StimulusPoint::new(left + inside.x * width, top + inside.y * height)).await
+}
+
+async fn look_at(lab: &Lab, point: StimulusPoint) -> Result<Range<f64>> {
+    lab.browser.look_at(point).await?;
     let start_ms = lab.now_ms().await?;
     tokio::time::sleep(std::time::Duration::from_millis(LOOK_MS)).await;
     Ok(start_ms..lab.now_ms().await?)
