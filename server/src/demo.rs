@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use futures::future::try_join_all;
 use tacit_analysis::Stage;
 use tacit_demo::{PARTICIPANTS, Participant, Uploads, meadow, shop};
+use tacit_protocol::analysis::Areas;
 use tacit_protocol::session::{Finish, NewRun, Sent};
 use tacit_protocol::study::{NewStudy, StudyChange, StudyState};
 use tokio::io::AsyncWriteExt;
@@ -74,7 +75,7 @@ async fn analyse(app: &App, study: Uuid) -> Result<()> {
     let seen = sql("select id, step, source from surfaces where study_id = $1").bind(study);
     for stage in seen.all::<Stage>(&app.db).await? {
         let areas = tacit_demo::areas(&stage.step);
-        analysis::set_areas(&app.db, study, stage, &areas).await?;
+        analysis::set_areas(&app.db, study, stage, &Areas { areas, revision: None }).await?;
     }
     Ok(())
 }

@@ -3,20 +3,19 @@
 use sqlx::PgPool;
 use uuid::Uuid;
 
-use crate::calibration::{self, Refit};
 use crate::db::sql;
 use crate::jobs::Task;
 use crate::studies::StoredStudy;
-use crate::{Result, audit};
+use crate::{Result, audit, calibration};
 
-/// Those whose calibrations drew on the subject's gaze are fitted again without it.
+/// Jobs then replace every version of others' calibrations that drew on the subject's gaze.
 pub async fn erase_subject(db: &PgPool, study: Uuid, subject: Uuid, actor: &str) -> Result<()> {
     let mut tx = db.begin().await?;
     StoredStudy::lock(&mut tx, study).await?;
     let erased = sql("delete from subjects where id = $1 returning pseudonym").bind(subject);
     if let Some(pseudonym) = erased.values::<String>(&mut *tx).await?.pop() {
         crate::analysis::forget_unseen_pages(&mut *tx, study).await?;
-        calibration::refit(&mut tx, study, Refit::DrawingOn(subject)).await?;
+        calibration::outdate(&mut tx, study, subject).await?;
         audit::record(&mut *tx, actor, "erase_subject", study, &pseudonym).await?;
     }
     Ok(tx.commit().await?)

@@ -1,16 +1,16 @@
 //! Deletes what a study's settings say is too old to keep.
 
 use anyhow::Context;
-use sqlx::PgPool;
+use sqlx::{PgExecutor, PgPool};
 use tacit_protocol::batch::Batch;
 use tacit_protocol::calibration::CalibrationDocument;
 use uuid::Uuid;
 
 use crate::app::blocking;
 use crate::db::sql;
-use crate::jobs::Task;
+use crate::jobs::{Done, Task};
 use crate::sessions::{self, Record};
-use crate::{Result, audit, calibration};
+use crate::{App, Result, audit, calibration};
 
 pub async fn sweep(db: &PgPool) -> Result<()> {
     sql("delete from credentials where expires_at < now()").run(db).await?;
@@ -38,11 +38,16 @@ pub async fn sweep(db: &PgPool) -> Result<()> {
 }
 
 /// Takes the samples out of a session's batches, and keeps the gaze that they gave.
-pub async fn delete_features(db: &PgPool, id: Uuid) -> Result<()> {
+pub async fn delete_features(app: &App, id: Uuid) -> Result<Done> {
+    let db = &app.db;
     let Some(session) = sessions::load(db, id).await?.filter(|found| !found.features_deleted)
     else {
-        return Ok(());
+        return Ok(Done::Yes);
     };
+    let fitted = versions(db, id).await?;
+    if let Done::NotYet = calibration::fit_reserves(app, &session).await? {
+        return Ok(Done::NotYet);
+    }
     let record = Record::load(db, id).await?;
     let calibrations = calibration::worth_keeping(db, id).await?;
     let keep = move |each: CalibrationDocument| Ok((each.id, record.gaze_to_keep(&each)?));
@@ -57,17 +62,16 @@ pub async fn delete_features(db: &PgPool, id: Uuid) -> Result<()> {
          where id = $1 and last_seen_at = $2 and not features_deleted",
     );
     if closed.bind(id).bind(session.last_seen_at).run(&mut *tx).await? == 0 {
-        return Ok(());
+        return Ok(Done::Yes);
+    }
+    // A fit that has come in meanwhile would be left without its gaze, or without a reserve.
+    if versions(&mut *tx, id).await? != fitted {
+        return Ok(Done::NotYet);
     }
     for (calibration, gaze) in kept {
         let keep = sql("update calibrations set kept_gaze = $2 where id = $1");
         keep.bind(calibration).bind(gaze).run(&mut *tx).await?;
     }
-    sql("update summaries set report = jsonb_set(report, '{head}', '[]')
-         where calibration_id in (select id from calibrations where session_id = $1)")
-    .bind(id)
-    .run(&mut *tx)
-    .await?;
     let bodies = sql("select body from batches where session_id = $1").bind(id);
     for body in bodies.values::<Vec<u8>>(&mut *tx).await? {
         let batch = Batch {
@@ -85,5 +89,11 @@ pub async fn delete_features(db: &PgPool, id: Uuid) -> Result<()> {
     crate::analysis::forget_head(&mut *tx, id).await?;
     audit::record(&mut *tx, "retention", "delete_features", session.study_id, &session.pseudonym)
         .await?;
-    Ok(tx.commit().await?)
+    tx.commit().await?;
+    Ok(Done::Yes)
+}
+
+async fn versions(db: impl PgExecutor<'_>, session: Uuid) -> Result<Vec<Uuid>> {
+    let ids = sql("select id from calibration_summaries where session_id = $1 order by id");
+    ids.bind(session).values(db).await
 }

@@ -22,9 +22,17 @@ pub fn hash(secret: &str) -> Vec<u8> {
     Sha256::digest(secret).to_vec()
 }
 
-/// A code for a person to write down.
-pub fn receipt() -> String {
-    [4; 4].map(readable).join("-").to_uppercase()
+/// A token that whoever holds `seed` can have again.
+pub fn token_from(seed: &str) -> String {
+    BASE64_URL_SAFE_NO_PAD.encode(hash(&format!("token {seed}")))
+}
+
+/// A code for a person to write down, which tells nothing of the same seed's token.
+pub fn receipt_from(seed: &str) -> String {
+    let letter = |byte: &u8| char::from(READABLE[usize::from(*byte) % READABLE.len()]);
+    let bytes = hash(&format!("receipt {seed}"));
+    let groups = bytes.chunks(4).take(4).map(|group| group.iter().map(letter).collect::<String>());
+    groups.collect::<Vec<_>>().join("-").to_uppercase()
 }
 
 /// The same whatever the case, spaces and dashes with which it was typed.
@@ -38,8 +46,8 @@ mod tests {
 
     #[test]
     fn a_receipt_may_be_typed_carelessly() {
-        let code = receipt();
+        let code = receipt_from("one");
         assert_eq!(receipt_hash(&code), receipt_hash(&code.to_lowercase().replace('-', " ")));
-        assert_ne!(receipt_hash(&code), receipt_hash(&receipt()));
+        assert_ne!(receipt_hash(&code), receipt_hash(&receipt_from("another")));
     }
 }

@@ -7,7 +7,8 @@ use tacit_gaze::geometry::{Screen, ScreenPx};
 use tacit_gaze::{Calibration, Method};
 use uuid::Uuid;
 
-/// One version of a session's calibration by one method. It never changes.
+/// One version of a session's calibration by one method. It never changes, but is deleted if it
+/// drew on somebody who is erased.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct CalibrationDocument {

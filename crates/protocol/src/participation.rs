@@ -47,6 +47,9 @@ pub struct PreviewKey {
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Join {
     pub revision: u32,
+    /// A random UUID that the client makes and keeps secret. Asking again with the same key gives
+    /// the same session and secrets, so that a lost reply does no harm.
+    pub key: Option<Uuid>,
     /// The link's query parameters. Those that the study does not keep are dropped.
     #[serde(default)]
     pub parameters: BTreeMap<String, String>,
@@ -56,7 +59,45 @@ pub struct Join {
     pub condition: Option<String>,
 }
 
-/// A new session and its secrets, which are given only once.
+/// Says, after consent, how far the camera check has come.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct CheckReport {
+    /// The key with which this client will join.
+    pub key: Uuid,
+    pub stage: CheckStage,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum CheckStage {
+    /// The browser is asking for the camera, or the tracker is loading.
+    Waiting,
+    CameraRefused,
+    /// There is none, or it is busy or has stopped.
+    CameraFailed,
+    TrackerFailed,
+    NoFace,
+    FaceSeen,
+}
+
+/// The browsers that consented and have no session, by the stage that they reported last.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct CheckCounts {
+    /// The commonest first.
+    pub stages: Vec<CheckCount>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct CheckCount {
+    pub stage: CheckStage,
+    pub browsers: u32,
+}
+
+/// A session and its secrets, of which the server keeps only hashes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Joined {
@@ -74,6 +115,9 @@ pub struct Plan {
     pub session_id: Uuid,
     pub subject_id: Uuid,
     pub state: SessionState,
+    /// Whether others filled the study while this session was abandoned. Its batches are still
+    /// stored, but it can start no run, and ends as `full`.
+    pub place_lost: bool,
     pub preview: bool,
     pub presentation: Presentation,
     /// In this person's order.

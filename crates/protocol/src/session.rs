@@ -68,7 +68,8 @@ pub struct Session {
 pub enum SessionState {
     Running,
     Finished,
-    /// Silent for so long that its place was freed. More data makes it `running` again.
+    /// Silent for so long that its place was freed. More data makes it `running` again, if there
+    /// is still room.
     Abandoned,
 }
 

@@ -142,7 +142,7 @@ async fn get_area_results(
 ) -> Result<Json<AreaResults>> {
     let view = View::new(app, access, path, scope).await?;
     let areas = format!("{:?}", view.surface.areas);
-    let results = view.compute(areas, |StoredSurface { stage, areas }, trials| {
+    let results = view.compute(areas, |StoredSurface { stage, areas, .. }, trials| {
         tacit_analysis::area_results(stage, areas, trials)
     });
     Ok(Json(AreaResults::clone(&*results.await?)))

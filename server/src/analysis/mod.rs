@@ -14,6 +14,7 @@ mod store;
 mod surfaces;
 
 pub use cache::Caches;
+pub use frozen::replace_frozen;
 pub use roster::Roster;
 pub use store::{Prepared, forget_head, forget_unseen_pages};
 pub use surfaces::set_areas;

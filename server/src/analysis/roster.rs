@@ -49,11 +49,29 @@ struct Row {
 }
 
 #[derive(Deserialize)]
-struct Fit {
+pub(super) struct Fit {
     id: Uuid,
-    method: Method,
+    pub method: Method,
     version: u32,
     figures: Figures,
+}
+
+impl Settings {
+    /// A session under the latest of its fits by each method.
+    pub(super) fn entry(&self, quality: SessionQuality, fits: Vec<Fit>) -> Entry {
+        let (mut quality, mut figures) = (SessionQuality { methods: Vec::new(), ..quality }, None);
+        for fit in fits {
+            let (ready, measured_error_deg) =
+                (fit.figures.failure.is_none(), fit.figures.measured_error_deg);
+            quality.methods.push(MethodError { method: fit.method, ready, measured_error_deg });
+            if fit.method == self.method {
+                (quality.calibration_id, quality.calibration_version) =
+                    (Some(fit.id), Some(fit.version));
+                figures = Some(fit.figures);
+            }
+        }
+        Entry::judge(quality, figures, &self.rules)
+    }
 }
 
 pub async fn rules(db: &PgPool, study: Uuid) -> Result<ExclusionRules> {
@@ -95,15 +113,20 @@ impl Roster {
 
     /// Whether nothing has changed since it was read.
     async fn holds(&self, db: &PgPool, study: &StoredStudy) -> Result<bool> {
+        let held = self.marked.iter().fold(0, |all, (mark, _)| all ^ mark);
         if let Some(analysis) = self.analysis {
-            let left = sql("select sessions from analysis_documents where id = $1").bind(analysis);
-            return Ok(left.values::<i64>(db).await? == [self.marked.len() as i64]);
+            // Only an erasure changes it, and that removes or changes a mark.
+            let now = sql("select coalesce(bit_xor(mark), 0) from analyses a
+                    left join analysis_sessions on analysis_id = a.id
+                    left join session_marks m on m.id = session_id
+                 where a.id = $1 group by a.id");
+            return Ok(now.bind(analysis).values::<i64>(db).await? == [held]);
         }
         let now = "select coalesce(bit_xor(mark), 0), (select rules from exclusion_rules where study_id = $1)
              from session_marks where study_id = $1";
         let (marks, rules): (i64, Option<Json<ExclusionRules>>) =
             sqlx::query_as(now).bind(study.id).fetch_one(db).await?;
-        Ok(marks == self.marked.iter().fold(0, |all, (mark, _)| all ^ mark)
+        Ok(marks == held
             && rules.unwrap_or_default().0 == self.settings.rules
             && (study.revision, &study.name) == (self.revision, &self.settings.study_name))
     }
@@ -143,9 +166,12 @@ async fn frozen(db: &PgPool, study: &StoredStudy, analysis: Uuid) -> Result<Rost
     let settings: Option<Json<Settings>> =
         settings.bind(analysis).bind(study.id).values(db).await?.pop();
     let settings = settings.ok_or_else(|| Error::not_found("analysis"))?.0;
-    let entries = sql("select entry from analysis_sessions where analysis_id = $1").bind(analysis);
-    let entries = entries.values::<Json<Arc<Entry>>>(db).await?.into_iter();
-    Ok(Roster::new(study, Some(analysis), settings, entries.map(|entry| (0, entry.0)).collect()))
+    let entries = "select mark, entry from analysis_sessions join session_marks on id = session_id
+         where analysis_id = $1";
+    let entries: Vec<(i64, Json<Arc<Entry>>)> =
+        sqlx::query_as(entries).bind(analysis).fetch_all(db).await?;
+    let marked = entries.into_iter().map(|(mark, entry)| (mark, entry.0)).collect();
+    Ok(Roster::new(study, Some(analysis), settings, marked))
 }
 
 /// Reads only the sessions that have changed since `earlier`, which is of the same method.
@@ -198,19 +224,8 @@ async fn read(
          from sessions s join subjects on subjects.id = subject_id
             left join manual_exclusions on session_id = s.id
          where s.id = any($1)");
-    let entry = |Row { mark, mut quality, fits }: Row| {
-        let mut figures = None;
-        for fit in fits.unwrap_or_default() {
-            let (ready, measured_error_deg) =
-                (fit.figures.failure.is_none(), fit.figures.measured_error_deg);
-            quality.methods.push(MethodError { method: fit.method, ready, measured_error_deg });
-            if fit.method == settings.method {
-                (quality.calibration_id, quality.calibration_version) =
-                    (Some(fit.id), Some(fit.version));
-                figures = Some(fit.figures);
-            }
-        }
-        (mark, Arc::new(Entry::judge(quality, figures, &settings.rules)))
+    let entry = |Row { mark, quality, fits }: Row| {
+        (mark, Arc::new(settings.entry(quality, fits.unwrap_or_default())))
     };
     Ok(rows.bind(sessions).all(db).await?.into_iter().map(entry).collect())
 }

@@ -44,6 +44,7 @@ pub struct StoredSurface {
     #[serde(flatten)]
     pub stage: Stage,
     pub areas: Vec<Area>,
+    areas_revision: u32,
 }
 
 /// All of a study's surfaces, without their elements; or the one that is asked for, with them.
@@ -53,14 +54,14 @@ async fn stored(
     design: &Design,
     id: Option<&str>,
 ) -> Result<Vec<StoredSurface>> {
-    let seen = sql("select id, step, source, areas, case when $2 is null then '[]' else elements end as elements
+    let seen = sql("select id, step, source, areas, areas_revision, case when $2 is null then '[]' else elements end as elements
          from surfaces where study_id = $1 and id = coalesce($2::text, id) order by id");
     let mut surfaces: Vec<StoredSurface> = seen.bind(study).bind(id).all(db).await?;
     for stage in design.steps.iter().filter_map(Stage::of_step) {
         if id.is_none_or(|id| id == stage.id)
             && surfaces.iter().all(|seen| seen.stage.id != stage.id)
         {
-            surfaces.push(StoredSurface { stage, areas: Vec::new() });
+            surfaces.push(StoredSurface { stage, areas: Vec::new(), areas_revision: 0 });
         }
     }
     Ok(surfaces)
@@ -141,7 +142,7 @@ async fn list_surfaces(
     let design = &roster.settings.design;
     let seen = app.caches.small.get((roster.stamp, &scope), seen(&app, &roster, &scope)).await?;
     let uploads = stimuli::of_study(&app.db, roster.study).await?;
-    let listed = |StoredSurface { stage, areas }: StoredSurface| {
+    let listed = |StoredSurface { stage, areas, .. }: StoredSurface| {
         let planned =
             design.step(&stage.step).and_then(Stage::of_step).is_some_and(|own| own.id == stage.id);
         let seen =
@@ -225,7 +226,9 @@ async fn get_areas(
     Query(scope): Query<Scope>,
 ) -> Result<Json<Areas>> {
     let roster = Roster::of(&app, &access.study, &scope).await?;
-    Ok(Json(Areas { areas: roster.surface(&app.db, &path.surface).await?.areas }))
+    let StoredSurface { areas, areas_revision, .. } =
+        roster.surface(&app.db, &path.surface).await?;
+    Ok(Json(Areas { areas, revision: scope.analysis.is_none().then_some(areas_revision) }))
 }
 
 /// Replace a surface's areas of interest
@@ -240,17 +243,25 @@ async fn put_areas(
     let design = studies::design(&app.db, study.id, study.revision).await?;
     let surface = stored(&app.db, study.id, &design, Some(&path.surface)).await?.pop();
     let stage = surface.ok_or_else(|| Error::not_found("surface"))?.stage;
-    set_areas(&app.db, study.id, stage, &areas.areas).await?;
-    Ok(Json(areas))
+    let revision = set_areas(&app.db, study.id, stage, &areas).await?;
+    Ok(Json(Areas { revision: Some(revision), ..areas }))
 }
 
-pub async fn set_areas(db: &PgPool, study: Uuid, stage: Stage, areas: &[Area]) -> Result<()> {
-    Area::check_all(areas).map_err(|fault| Error::invalid("areas", fault.to_string()))?;
+/// Gives the new revision. A save that changes nothing, as when a reply was lost, is never stale.
+pub async fn set_areas(db: &PgPool, study: Uuid, stage: Stage, new: &Areas) -> Result<u32> {
+    Area::check_all(&new.areas).map_err(|fault| Error::invalid("areas", fault.to_string()))?;
     let (id, mut tx) = (stage.id.clone(), db.begin().await?);
     add_surfaces(&mut *tx, study, &[stage]).await?;
-    let set = sql("update surfaces set areas = $3 where study_id = $1 and id = $2");
-    set.bind(study).bind(id).bind(sqlx::types::Json(areas)).run(&mut *tx).await?;
-    Ok(tx.commit().await?)
+    let set = sql("update surfaces set areas = $3, areas_revision = areas_revision + (areas <> $3)::int
+         where study_id = $1 and id = $2 and (areas_revision = coalesce($4, areas_revision) or areas = $3)
+         returning areas_revision");
+    let set = set.bind(study).bind(id).bind(sqlx::types::Json(&new.areas));
+    let revision = set.bind(new.revision.map(i64::from)).values::<i32>(&mut *tx).await?.pop();
+    let stale =
+        "Someone else has changed these areas since you loaded them, so your change was not saved.";
+    let revision = revision.ok_or_else(|| Error::conflict(stale))?;
+    tx.commit().await?;
+    Ok(revision.unsigned_abs())
 }
 
 #[cfg(test)]

@@ -16,8 +16,8 @@ use tacit_protocol::timeline::Timeline;
 use uuid::Uuid;
 
 use super::cohort::{self, Cohort};
-use super::survives_json;
 use super::viewing::{Assembled, Assembly};
+use super::{erased, survives_json};
 use crate::analysis::Prepared;
 use crate::db::{sql, word};
 use crate::jobs::{Done, Priority, Task, in_background};
@@ -36,6 +36,8 @@ pub(super) struct Inputs {
     pub settings: Settings,
     camera: Option<String>,
     hash: Vec<u8>,
+    /// Whether the fit is to be stored as version 0, which nobody is shown.
+    is_reserve: bool,
 }
 
 /// Fits by `method`, or else by the study's methods. Unless `forced`, inputs that have been fitted
@@ -46,17 +48,59 @@ pub async fn calibrate(
     method: Option<Method>,
     forced: bool,
 ) -> Result<Done> {
-    let session = sessions::load(&app.db, session).await?;
-    let Some(session) = session.filter(|session| !session.features_deleted) else {
-        return Ok(Done::Yes);
+    let Some(session) = sessions::load(&app.db, session).await? else { return Ok(Done::Yes) };
+    let outdated = erased::outdated_methods(&app.db, session.id).await?;
+    let done = match session.features_deleted {
+        true => Done::Yes,
+        false => fit_session(app, session.clone(), method, &outdated, forced).await?,
     };
+    if !outdated.is_empty() {
+        erased::delete_replaced(&app.db, &session).await?;
+    }
+    Ok(done)
+}
+
+/// Fits without the cohort, while the features are still there, in case one of it is erased later.
+pub async fn fit_reserves(app: &App, session: &Session) -> Result<Done> {
+    let methods = erased::dependent_methods(&app.db, session.id).await?;
+    if methods.is_empty() {
+        return Ok(Done::Yes);
+    }
+    let study = StoredStudy::load(&app.db, session.study_id).await?;
+    let Some(mut inputs) = gather(app, session.clone(), &study).await? else {
+        return Ok(Done::NotYet);
+    };
+    inputs.cohort.subjects.clear();
+    inputs.assembled.viewing.stimuli.iter_mut().for_each(|stimulus| stimulus.cohort.clear());
+    let earlier = sql("delete from calibrations where session_id = $1 and version = 0");
+    earlier.bind(session.id).run(&app.db).await?;
+    let inputs = Arc::new(Inputs { is_reserve: true, ..inputs });
+    for method in methods {
+        fit_and_store(app, &inputs, method).await?;
+    }
+    Ok(Done::Yes)
+}
+
+async fn fit_and_store(app: &App, inputs: &Arc<Inputs>, method: Method) -> Result<()> {
+    let own = inputs.clone();
+    store(app, inputs, in_background(move || own.outcome(method)).await?).await
+}
+
+async fn fit_session(
+    app: &App,
+    session: Session,
+    method: Option<Method>,
+    outdated: &[Method],
+    forced: bool,
+) -> Result<Done> {
     let study = StoredStudy::load(&app.db, session.study_id).await?;
     let Some(inputs) = gather(app, session, &study).await? else { return Ok(Done::NotYet) };
-    let methods = match method {
+    let mut methods = match method {
         Some(method) => vec![method],
         None if inputs.assembled.viewing.finished => study.settings.methods(),
         None => vec![study.settings.method],
     };
+    methods.extend(Vec::from_iter(outdated.iter().filter(|method| !methods.contains(method))));
     let inputs = Arc::new(inputs);
     for method in methods {
         let last = sql(
@@ -65,8 +109,7 @@ pub async fn calibrate(
         let last: Vec<Vec<u8>> =
             last.bind(inputs.session.id).bind(method.name()).values(&app.db).await?;
         if forced || !last.contains(&inputs.hash) {
-            let own = inputs.clone();
-            store(app, &inputs, in_background(move || own.outcome(method)).await?).await?;
+            fit_and_store(app, &inputs, method).await?;
         }
     }
     Ok(Done::Yes)
@@ -120,7 +163,18 @@ pub(super) async fn gather(
     } else {
         None
     };
-    Ok(Some(Inputs { session, assembled, timeline, results, cohort, settings, camera, hash }))
+    let is_reserve = false;
+    Ok(Some(Inputs {
+        session,
+        assembled,
+        timeline,
+        results,
+        cohort,
+        settings,
+        camera,
+        hash,
+        is_reserve,
+    }))
 }
 
 /// A fit, and what the results need of it.
@@ -165,10 +219,9 @@ async fn store(app: &App, inputs: &Inputs, outcome: Outcome) -> Result<()> {
     let mut tx = app.db.begin().await?;
     // The lock numbers the versions, and keeps erasures and other contributions from slipping by.
     StoredStudy::lock(&mut tx, session.study_id).await?;
-    let present = sql(
-        "update sessions set cohort = $2, wants_cohort = $3 where id = $1 and not features_deleted",
-    );
-    if present.bind(session.id).bind(&subjects).bind(cohort.has_room).run(&mut *tx).await? == 0 {
+    let present =
+        sql("update sessions set wants_cohort = $2 where id = $1 and not features_deleted");
+    if present.bind(session.id).bind(cohort.has_room).run(&mut *tx).await? == 0 {
         return Ok(());
     }
     let remaining = sql("select count(*) from subjects where id = any($1)").bind(&subjects);
@@ -184,8 +237,9 @@ async fn store(app: &App, inputs: &Inputs, outcome: Outcome) -> Result<()> {
     // A fit of part of a session that comes in late must not replace that of the whole.
     sql(
         "insert into calibrations (id, session_id, method, version, state, message, expected_error,
-            complete, cohort_size, camera, inputs, calibration)
-         select $1, $2, $3, 1 + coalesce(max(version), 0), $4, $5, $6, $7, $8, $9, $10, $11
+            complete, cohort_size, camera, inputs, calibration, cohort)
+         select $1, $2, $3, case when $13 then 0 else 1 + coalesce(max(version), 0) end,
+            $4, $5, $6, $7, $8, $9, $10, $11, $12
          from calibrations where session_id = $2 and method = $3
          having $7 or (select state = 'running' from sessions where id = $2)",
     )
@@ -200,12 +254,14 @@ async fn store(app: &App, inputs: &Inputs, outcome: Outcome) -> Result<()> {
     .bind(&inputs.camera)
     .bind(&inputs.hash)
     .bind(Json(&calibration))
+    .bind(&subjects)
+    .bind(inputs.is_reserve)
     .run(&mut *tx)
     .await?;
     if let Some((results, summary)) = inputs.results.as_ref().zip(summary) {
         results.store(&mut tx, &summary).await?;
     }
-    if complete && !session.preview && calibration.method == Method::Fused {
+    if complete && !session.preview && !inputs.is_reserve && calibration.method == Method::Fused {
         cohort::contribute(&mut tx, session, inputs.shared(contribution)).await?;
     }
     Ok(tx.commit().await?)

@@ -1,13 +1,15 @@
-//! Fits sessions, and keeps every version.
+//! Fits sessions, and keeps every version that draws on nobody who was erased.
 
 mod cohort;
 mod curve;
+mod erased;
 mod job;
 mod routes;
 mod viewing;
 
 pub use curve::learning_curve;
-pub use job::calibrate;
+pub use erased::outdate;
+pub use job::{calibrate, fit_reserves};
 pub use routes::routes;
 use serde::Deserialize;
 use sqlx::{PgConnection, PgExecutor};
@@ -73,19 +75,16 @@ pub enum Refit {
     All,
     /// Those that had fewer others' gaze than a fit can use.
     WantingCohort,
-    /// Those whose latest fit used this subject's gaze.
-    DrawingOn(Uuid),
 }
 
 impl Refit {
     pub async fn sessions(&self, db: impl PgExecutor<'_>, study: Uuid) -> Result<Vec<Uuid>> {
         sql("select id from sessions
              where study_id = $1 and state <> 'running' and not preview and not features_deleted
-                and (wants_cohort or not $2) and ($3::uuid is null or $3 = any(cohort))
+                and (wants_cohort or not $2)
              order by started_at")
         .bind(study)
         .bind(matches!(self, Self::WantingCohort))
-        .bind(if let Self::DrawingOn(subject) = self { Some(*subject) } else { None })
         .values(db)
         .await
     }

@@ -20,6 +20,8 @@ pub struct Rates {
     /// Wide enough for a lecture hall behind one address.
     pub sign_ins: Rate<Address>,
     pub joins: Rate<Address>,
+    /// Each person sends a few before joining.
+    pub camera_checks: Rate<Address>,
     /// Wide enough to catch up at once after a long time offline.
     pub batches: Rate<Uuid>,
 }
@@ -30,6 +32,7 @@ impl Default for Rates {
             passwords: Rate::new(10, Duration::from_secs(30)),
             sign_ins: Rate::new(300, Duration::from_secs(1)),
             joins: Rate::new(1_000, Duration::from_secs(1)),
+            camera_checks: Rate::new(4_000, Duration::from_millis(250)),
             batches: Rate::new(2_000, Duration::from_millis(20)),
         }
     }
@@ -40,6 +43,7 @@ impl Rates {
         self.passwords.0.retain_recent();
         self.sign_ins.0.retain_recent();
         self.joins.0.retain_recent();
+        self.camera_checks.0.retain_recent();
         self.batches.0.retain_recent();
     }
 }

@@ -18,7 +18,7 @@ const INSERT: &str = "
         select * from unnest($1::uuid[], $2::int8[], $3::int8[], $4::int4[], $5::int4[], $6::int4[], $7::float8[], $8::float8[])
             with ordinality as incoming (session_id, run, number, samples, bytes, reached, start_ms, end_ms, place)
     ), open as materialized (
-        select id from sessions
+        select id, state from sessions
         where id = any($1) and state <> 'finished' and bytes < $10
         order by id for no key update
     ), stored as (
@@ -35,14 +35,14 @@ const INSERT: &str = "
     ), counted as (
         update sessions s
         set samples = s.samples + added.samples, bytes = s.bytes + added.bytes,
-            reached = greatest(s.reached, added.reached), state = 'running', last_seen_at = now()
+            reached = greatest(s.reached, added.reached), last_seen_at = now()
         from (
             select session_id, sum(samples) as samples, sum(bytes) as bytes, max(reached) as reached
             from stored join incoming using (session_id, run, number) group by session_id
         ) added
         where s.id = added.session_id and s.id = any($1)
     )
-    select * from stored";
+    select *, session_id in (select id from open where state = 'abandoned') from stored";
 
 type BatchKey = (Uuid, i64, i64);
 
@@ -57,7 +57,7 @@ pub async fn commit(db: &PgPool, group: &[&Incoming]) -> Result<Vec<Result<(), P
     fn column<'a, T>(batches: &[&'a Incoming], value: impl Fn(&'a Incoming) -> T) -> Vec<T> {
         batches.iter().copied().map(value).collect()
     }
-    let stored: Vec<BatchKey> = sqlx::query_as(INSERT)
+    let stored: Vec<(Uuid, i64, i64, bool)> = sqlx::query_as(INSERT)
         .bind(column(&distinct, |batch| batch.session))
         .bind(column(&distinct, |batch| i64::from(batch.run)))
         .bind(column(&distinct, |batch| i64::from(batch.number)))
@@ -71,7 +71,12 @@ pub async fn commit(db: &PgPool, group: &[&Incoming]) -> Result<Vec<Result<(), P
         .bind(limits::SESSION_MS)
         .fetch_all(db)
         .await?;
-    let mut stored: HashSet<_> = stored.into_iter().collect();
+    let abandoned = stored.iter().filter(|(.., is_abandoned)| *is_abandoned);
+    for session in abandoned.map(|batch| batch.0).collect::<HashSet<_>>() {
+        crate::sessions::hold_place(db, session).await?;
+    }
+    let mut stored: HashSet<_> =
+        stored.into_iter().map(|(session, run, number, _)| (session, run, number)).collect();
     let mut outcomes = Vec::with_capacity(group.len());
     for batch in group {
         outcomes.push(if stored.remove(&key(batch)) { Ok(()) } else { explain(db, batch).await? });

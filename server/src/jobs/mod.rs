@@ -74,7 +74,7 @@ impl Task {
                 return calibration::calibrate(app, session, method, forced).await;
             }
             Self::DeleteFeatures { session } => {
-                retention::delete_features(&app.db, session).await?
+                return retention::delete_features(app, session).await;
             }
             Self::DeleteFiles { study, content_hash } => {
                 stimuli::delete_unused_files(app, study, content_hash.as_deref()).await?;

@@ -1,17 +1,18 @@
 //! Gives a newcomer a subject, a condition, an order of steps and a session.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use rand::seq::{IndexedRandom, SliceRandom};
 use serde::Deserialize;
+use sqlx::PgConnection;
 use sqlx::types::Json;
-use sqlx::{PgConnection, PgExecutor};
 use tacit_protocol::ProblemCode;
 use tacit_protocol::participation::{Availability, Joined};
 use tacit_protocol::study::{Design, StudyState};
 use uuid::Uuid;
 
 use super::TOKEN_PREFIX;
+use super::places::{self, availability};
 use crate::accounts::checked_name;
 use crate::db::sql;
 use crate::studies::{self, StoredStudy};
@@ -22,6 +23,7 @@ pub struct Arrival {
     /// The revision whose consent text was agreed to. Without it, an owner's client is asking,
     /// for whom the study need not be open or have room.
     pub consent: Option<u32>,
+    pub key: Option<Uuid>,
     pub external_id: Option<String>,
     pub parameters: BTreeMap<String, String>,
     pub condition: Option<String>,
@@ -35,68 +37,82 @@ struct Known {
     subject_id: Uuid,
     session_id: Uuid,
     condition: Option<String>,
-    /// Whether it is a participant's own session, of which nothing has arrived yet.
+    /// Whether it is a participant's own session, in which nothing can have been recorded yet.
     untouched: bool,
 }
 
+/// What opens a session and what withdraws it. Both follow from the client's key.
+pub(super) struct Credentials {
+    pub token: String,
+    receipt: String,
+}
+
+impl Credentials {
+    pub(super) fn new(study: Uuid, key: Uuid) -> Self {
+        let seed = format!("{study} {key}");
+        let token = format!("{TOKEN_PREFIX}{}", secret::token_from(&seed));
+        Self { token, receipt: secret::receipt_from(&seed) }
+    }
+}
+
 pub async fn admit(app: &App, study: Uuid, arrival: Arrival) -> Result<Joined> {
-    let (token, receipt) = (format!("{TOKEN_PREFIX}{}", secret::token()), secret::receipt());
+    let Credentials { token, receipt } =
+        Credentials::new(study, arrival.key.unwrap_or_else(Uuid::new_v4));
     let mut tx = app.db.begin().await?;
     let study = StoredStudy::lock(&mut tx, study).await?;
+    let repeated = sql("select id from sessions where token_hash = $1").bind(secret::hash(&token));
+    let id = match repeated.values(&mut *tx).await?.pop() {
+        Some(id) => id,
+        None => session_for(&mut tx, &study, &arrival).await?,
+    };
+    sql("with passed as (delete from camera_checks where study_id = $4 and token_hash = $2)
+         update sessions set token_hash = $2, receipt_hash = $3, last_seen_at = now() where id = $1")
+    .bind(id)
+    .bind(secret::hash(&token))
+    .bind(secret::receipt_hash(&receipt))
+    .bind(study.id)
+    .run(&mut *tx)
+    .await?;
+    let session = super::load(&mut *tx, id).await?.ok_or_else(|| Error::not_found("session"))?;
+    tx.commit().await?;
+    Ok(Joined { token, receipt, plan: super::plan(app, &study, &session).await? })
+}
+
+async fn session_for(
+    tx: &mut PgConnection,
+    study: &StoredStudy,
+    arrival: &Arrival,
+) -> Result<Uuid> {
     if arrival.consent.is_some_and(|revision| revision != study.revision) {
         let detail = "The study has changed since this page was loaded. Load it again.";
         return Err(Error::refused(ProblemCode::ConsentOutdated, detail));
     }
-    let id = match (known(&mut tx, study.id, &arrival).await?, arrival.consent) {
-        // The first answer was lost, or the camera failed and the person tries another browser.
-        (Some(known), Some(_)) if known.untouched => known.session_id,
+    match (known(tx, study.id, arrival).await?, arrival.consent) {
+        // The person tries another browser. The first link's parameters must not come back to it.
+        (Some(known), Some(_)) if known.untouched => {
+            let relink = sql("update subjects set parameters = $2 where id = $1");
+            relink.bind(known.subject_id).bind(Json(&arrival.parameters)).run(tx).await?;
+            Ok(known.session_id)
+        }
         (Some(_), Some(_)) => {
             let detail = "This id has already taken part. Continue in the browser that it used.";
-            return Err(Error::refused(ProblemCode::AlreadyJoined, detail));
+            Err(Error::refused(ProblemCode::AlreadyJoined, detail))
         }
-        (known, _) => add_session(&mut tx, &study, &arrival, known).await?,
-    };
-    sql("update sessions set token_hash = $2, receipt_hash = $3, last_seen_at = now() where id = $1")
-        .bind(id)
-        .bind(secret::hash(&token))
-        .bind(secret::receipt_hash(&receipt))
-        .run(&mut *tx)
-        .await?;
-    let session = super::load(&mut *tx, id).await?.ok_or_else(|| Error::not_found("session"))?;
-    tx.commit().await?;
-    Ok(Joined { token, receipt, plan: super::plan(app, &session).await? })
+        (known, _) => add_session(tx, study, arrival, known).await,
+    }
 }
 
 async fn known(tx: &mut PgConnection, study: Uuid, arrival: &Arrival) -> Result<Option<Known>> {
     let Some(id) = &arrival.external_id else { return Ok(None) };
     sql("select subject_id, s.id as session_id, condition,
-            bool_and(bytes = 0 and state <> 'finished' and consented_at is not null) over () as untouched
+            bool_and(state <> 'finished' and consented_at is not null
+                and not exists (select from runs where session_id = s.id)) over () as untouched
          from subjects join sessions s on subject_id = subjects.id
          where subjects.study_id = $1 and external_id = $2 order by started_at desc limit 1")
     .bind(study)
     .bind(checked_name("id", id)?)
     .optional(tx)
     .await
-}
-
-/// How many places each condition fills. Those who left or went silent hold none.
-async fn places(db: impl PgExecutor<'_>, study: Uuid) -> Result<HashMap<Option<String>, i64>> {
-    let places = sqlx::query_as(
-        "select condition, count(*) from sessions
-         where study_id = $1 and not preview and (state = 'running' or outcome = 'completed')
-         group by condition",
-    );
-    Ok(places.bind(study).fetch_all(db).await?.into_iter().collect())
-}
-
-pub async fn availability(db: impl PgExecutor<'_>, study: &StoredStudy) -> Result<Availability> {
-    Ok(match (study.state, study.settings.participant_limit) {
-        (StudyState::Draft | StudyState::Closed, _) => Availability::Closed,
-        (_, Some(limit)) if places(db, study.id).await?.values().sum::<i64>() >= limit.into() => {
-            Availability::Full
-        }
-        _ => Availability::Open,
-    })
 }
 
 async fn check_room(tx: &mut PgConnection, study: &StoredStudy, arrival: &Arrival) -> Result<()> {
@@ -160,7 +176,7 @@ async fn emptiest_condition(
     if design.conditions.is_empty() {
         return Ok(None);
     }
-    let places = places(tx, study).await?;
+    let places = places::filled(tx, study).await?;
     let filled = |name: &String| places.get(&Some(name.clone())).copied().unwrap_or(0);
     let fewest = design.conditions.iter().map(filled).min();
     let tied: Vec<_> =

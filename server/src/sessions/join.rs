@@ -13,8 +13,10 @@ use tacit_protocol::session::Session;
 use tacit_protocol::stimulus::StimulusState;
 use tacit_protocol::study::{Design, Outcome, Step};
 use utoipa_axum::routes;
+use uuid::{Uuid, Version};
 
-use super::admission::{Arrival, admit, availability};
+use super::admission::{Arrival, admit};
+use super::places::availability;
 use crate::db::sql;
 use crate::http::origin::ForeignOrigin;
 use crate::http::rate::Address;
@@ -27,7 +29,7 @@ pub fn routes() -> Routes {
 }
 
 /// The study behind a link. A preview's key must be the study's own.
-async fn follow_link(
+pub(super) async fn follow_link(
     app: &App,
     origin: &ForeignOrigin,
     slug: &str,
@@ -93,10 +95,18 @@ async fn join(
         _ => None,
     };
     let condition = form.condition.filter(|_| preview);
-    let consent = Some(form.revision);
+    let (consent, key) = (Some(form.revision), form.key.map(checked_key).transpose()?);
     let arrival =
-        Arrival { consent, external_id, parameters, condition, preview, simulated: false };
+        Arrival { consent, key, external_id, parameters, condition, preview, simulated: false };
     Ok(created(admit(&app, study.id, arrival).await?))
+}
+
+/// Any other kind of UUID could be guessed.
+pub(super) fn checked_key(key: Uuid) -> Result<Uuid> {
+    let is_random = key.get_version() == Some(Version::Random);
+    is_random
+        .then_some(key)
+        .ok_or_else(|| Error::invalid("key", "Use a random UUID, of version 4."))
 }
 
 fn recruitment_id(name: &str, parameters: &BTreeMap<String, String>) -> Result<String> {

@@ -1,7 +1,9 @@
 //! Sessions: how they begin and end, and what is stored in them.
 
 mod admission;
+mod checks;
 mod join;
+mod places;
 mod progress;
 mod record;
 mod routes;
@@ -9,6 +11,7 @@ mod routes;
 use std::collections::BTreeMap;
 
 pub use admission::{Arrival, admit};
+pub use places::hold_place;
 pub use progress::{finish, start_run};
 pub use record::Record;
 pub use routes::routes;
@@ -23,13 +26,14 @@ use uuid::Uuid;
 use crate::access::Resource;
 use crate::db::sql;
 use crate::http::Routes;
+use crate::studies::StoredStudy;
 use crate::{App, Result, stimuli, studies};
 
 /// Tells a session's token from an administrator's.
 pub const TOKEN_PREFIX: &str = "session_";
 
 pub fn participant_routes() -> Routes {
-    join::routes().merge(progress::routes())
+    join::routes().merge(checks::participant_routes()).merge(progress::routes())
 }
 
 impl Resource for Session {
@@ -55,7 +59,7 @@ pub async fn load(db: impl PgExecutor<'_>, id: Uuid) -> Result<Option<Session>> 
 }
 
 /// What the session's participant is to see, and how far they are.
-pub async fn plan(app: &App, session: &Session) -> Result<Plan> {
+pub async fn plan(app: &App, study: &StoredStudy, session: &Session) -> Result<Plan> {
     let design = studies::design(&app.db, session.study_id, session.revision).await?;
     let uploads = stimuli::of_study(&app.db, session.study_id).await?;
     let steps = session.steps.iter().filter_map(|id| design.step(id)).map(|step| PlannedStep {
@@ -79,6 +83,7 @@ pub async fn plan(app: &App, session: &Session) -> Result<Plan> {
         session_id: session.id,
         subject_id: session.subject_id,
         state: session.state,
+        place_lost: places::is_lost(&app.db, study, session).await?,
         preview: session.preview,
         presentation: design.presentation,
         steps,

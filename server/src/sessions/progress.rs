@@ -11,6 +11,7 @@ use tacit_protocol::{ProblemCode, limits};
 use utoipa_axum::routes;
 use uuid::Uuid;
 
+use super::hold_place;
 use crate::access::{ParticipantOrOwner, ParticipantOrViewer};
 use crate::db::{sql, word};
 use crate::http::{Created, Input, Routes, created};
@@ -33,7 +34,7 @@ async fn get_plan(
     State(app): State<App>,
     access: ParticipantOrViewer<Session>,
 ) -> Result<Json<Plan>> {
-    Ok(Json(super::plan(&app, &access.item).await?))
+    Ok(Json(super::plan(&app, &access.study, &access.item).await?))
 }
 
 /// Start a run, before sending batches
@@ -48,7 +49,8 @@ async fn create_run(
 
 /// Finish a session
 ///
-/// Asking again changes nothing, and gives the first outcome.
+/// Asking again changes nothing, and gives the first outcome. A session whose place is lost ends as
+/// `full`, not as `completed`.
 #[utoipa::path(post, path = "/sessions/{id}/finish", request_body = Finish, responses((status = 200, body = Ending)))]
 async fn finish_session(
     State(app): State<App>,
@@ -92,6 +94,10 @@ fn check(setup: &NewRun) -> Result<()> {
 
 pub async fn start_run(db: &PgPool, session: Uuid, setup: NewRun) -> Result<Run> {
     check(&setup)?;
+    if !hold_place(db, session).await? {
+        let detail = "The study filled up while this session was silent. Finish it as full.";
+        return Err(Error::refused(ProblemCode::StudyFull, detail));
+    }
     let mut tx = db.begin().await?;
     if lock(&mut tx, session).await?.is_some() {
         return Err(Error::conflict("This session has finished."));
@@ -115,20 +121,22 @@ pub async fn start_run(db: &PgPool, session: Uuid, setup: NewRun) -> Result<Run>
     if run.number > RUNS {
         return Err(Error::conflict(format!("A session has at most {RUNS} runs.")));
     }
-    let seen = sql("update sessions set state = 'running', last_seen_at = now() where id = $1");
-    seen.bind(session).run(&mut *tx).await?;
     tx.commit().await?;
     Ok(run)
 }
 
 pub async fn finish(db: &PgPool, session: Uuid, form: Finish) -> Result<Outcome> {
-    if !matches!(form.outcome, Outcome::Completed | Outcome::LeftEarly | Outcome::Incompatible) {
-        let message = "A session ends as completed, left_early or incompatible. To withdraw, send the receipt to /withdrawals.";
+    if matches!(form.outcome, Outcome::Declined | Outcome::Withdrawn) {
+        let message = "A session ends as completed, left_early, incompatible or full. To withdraw, send the receipt to /withdrawals.";
         return Err(Error::invalid("outcome", message));
     }
     if form.sent.len() > RUNS as usize {
         return Err(Error::invalid("sent", format!("A session has at most {RUNS} runs.")));
     }
+    let outcome = match form.outcome {
+        Outcome::Completed if !hold_place(db, session).await? => Outcome::Full,
+        asked => asked,
+    };
     let mut tx = db.begin().await?;
     if let Some(outcome) = lock(&mut tx, session).await? {
         return Ok(outcome);
@@ -148,10 +156,10 @@ pub async fn finish(db: &PgPool, session: Uuid, form: Finish) -> Result<Outcome>
     sql("update sessions set state = 'finished', outcome = $2, finished_at = now(), last_seen_at = now()
          where id = $1")
     .bind(session)
-    .bind(word(form.outcome))
+    .bind(word(outcome))
     .run(&mut *tx)
     .await?;
     Task::calibrate(session).enqueue_at(&mut *tx, Priority::Awaited).await?;
     tx.commit().await?;
-    Ok(form.outcome)
+    Ok(outcome)
 }

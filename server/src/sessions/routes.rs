@@ -23,6 +23,7 @@ pub fn routes() -> Routes {
         .routes(routes!(list_runs))
         .routes(routes!(get_timeline))
         .routes(routes!(get_gaze))
+        .merge(super::checks::routes())
 }
 
 /// List a study's sessions, newest first

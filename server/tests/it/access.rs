@@ -14,13 +14,14 @@ use uuid::Uuid;
 use crate::fixtures::{adjust, empty_second, open_study, participant, picture};
 
 /// These need no credential, or carry it in their address or body.
-const PUBLIC: [&str; 8] = [
+const PUBLIC: [&str; 9] = [
     "get /auth",
     "post /auth/sign-in",
     "post /auth/sign-out",
     "post /auth/sign-up",
     "get /join/{slug}",
     "post /join/{slug}",
+    "put /join/{slug}/camera-check",
     "post /withdrawals",
     "get /stream",
 ];

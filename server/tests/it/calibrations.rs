@@ -126,7 +126,7 @@ async fn a_step_that_differs_by_condition_stays_out_of_the_fit_unless_asked_for(
 }
 
 #[tokio::test]
-async fn the_cohort_helps_earlier_sessions_and_an_erased_subject_leaves_it() -> Result<()> {
+async fn the_cohort_and_reference_gaze_help_earlier_sessions() -> Result<()> {
     let (api, study) = study_with_a_picture().await?;
     let stimulus = study.design.steps[1].stimulus().context("no picture")?;
     let mut people = Vec::new();
@@ -155,8 +155,6 @@ async fn the_cohort_helps_earlier_sessions_and_an_erased_subject_leaves_it() -> 
     )
     .await?;
     assert_eq!(sizes(3).await?, [2, 2, 2]);
-    api.delete(&format!("/subjects/{}", people[2].subject_id)).await?;
-    assert_eq!(sizes(2).await?, [1, 1]);
 
     let before = api.final_calibration(people[0].session_id).await?;
     let upload = |text| {
@@ -215,7 +213,7 @@ async fn garbage_gets_a_named_failure_and_neither_it_nor_a_preview_enters_the_co
     api.settled(&study).await
 }
 
-async fn study_with_a_picture() -> Result<(Api, Study)> {
+pub async fn study_with_a_picture() -> Result<(Api, Study)> {
     let api = Server::shared()?.api();
     let study = api.create_study("Cohort").await?;
     let stimulus = api.upload(&study, "grey.png", picture("gray")?).await?.id;
@@ -227,7 +225,7 @@ async fn study_with_a_picture() -> Result<(Api, Study)> {
     Ok((api, study))
 }
 
-fn watching_the_picture(seed: u64) -> Take {
+pub fn watching_the_picture(seed: u64) -> Take {
     let mut take = Take::new(seed);
     take.watch("warm-up", |path| path.warmup(0.9));
     take.watch("picture", |path| path.centred(9_000.0));

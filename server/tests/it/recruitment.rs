@@ -37,12 +37,14 @@ async fn one_id_gets_one_session_and_knowing_it_opens_no_data() -> Result<()> {
             && welcome.exits.contains_key(&Outcome::Declined)
     );
 
-    let (lost, stale) = participant(&api, &study, &link).await?;
+    // Until a run has begun, the person may change browsers.
+    let lost = api.join(&study, &link).await?;
+    let stale = tacit_tests::Client::new(&api, &lost);
     let joined = api.join(&study, &link).await?;
     assert_eq!(joined.plan.session_id, lost.plan.session_id);
     assert_eq!(refusal(stale.finish().await)?.code, ProblemCode::Unauthenticated);
     let mut client = tacit_tests::Client::new(&api, &joined);
-    client.post(&empty_second(0)).await?;
+    client.start_run(tacit_sim::LAPTOP, None).await?;
     assert_eq!(refusal(api.join(&study, &link).await)?.code, ProblemCode::AlreadyJoined);
 
     let ending: Ending =

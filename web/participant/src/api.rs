@@ -1,13 +1,18 @@
 //! The routes that a participant uses. A request is repeated for as long as it may yet succeed.
 
+use futures::StreamExt;
+use futures::channel::mpsc;
 use gloo_net::http::{Request, RequestBuilder};
 use serde::de::DeserializeOwned;
 use tacit_protocol::calibration::CalibrationDocument;
-use tacit_protocol::participation::{Ending, Join, Joined, Plan, Welcome, Withdrawal};
+use tacit_protocol::participation::{
+    CheckReport, CheckStage, Ending, Join, Joined, Plan, Welcome, Withdrawal,
+};
 use tacit_protocol::sending::retry_delay_ms;
 use tacit_protocol::session::{Finish, NewRun, Run};
 use tacit_protocol::study::Text;
 use tacit_protocol::{API, Problem, ProblemCode};
+use uuid::Uuid;
 
 use crate::browser::{self, Sleep};
 use crate::link::{Link, Ticket};
@@ -22,6 +27,19 @@ pub async fn welcome(link: &Link) -> Answer<Welcome> {
 
 pub async fn join(link: &Link, join: &Join) -> Answer<Joined> {
     call(&|| Request::post(&join_path(link)).json(join)).await
+}
+
+/// Gives a function that reports the camera check's stages, in order and in the background. They
+/// are only counted, so each is tried once.
+pub fn check_reporter(link: &Link, key: Uuid) -> impl Fn(CheckStage) + use<> {
+    let (sender, mut stages) = mpsc::channel(16);
+    let (path, is_preview) = (format!("{}/camera-check", join_path(link)), link.is_preview());
+    wasm_bindgen_futures::spawn_local(async move {
+        while let Some(stage) = stages.next().await.filter(|_| !is_preview) {
+            attempt(Request::put(&path).json(&CheckReport { key, stage })).await;
+        }
+    });
+    move |stage| drop(sender.clone().try_send(stage))
 }
 
 pub async fn plan(ticket: &Ticket) -> Answer<Plan> {

@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use leptos::prelude::window;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tacit_gaze::geometry::Screen;
 use tacit_protocol::participation::Joined;
 use uuid::Uuid;
+use wasm_bindgen::prelude::*;
 use web_sys::{Storage, UrlSearchParams};
 
 pub struct Link {
@@ -50,6 +52,27 @@ impl From<&Joined> for Ticket {
     }
 }
 
+/// What the browser keeps from consent until it has a ticket, so that asking twice is harmless.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Application {
+    pub key: Uuid,
+    /// The revision that was agreed to, once a session has been asked for.
+    pub asked: Option<u32>,
+}
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = crypto, js_name = randomUUID)]
+    fn random_uuid() -> String;
+}
+
+impl Application {
+    /// Needs a secure page, as the camera does.
+    pub fn new() -> Self {
+        Self { key: random_uuid().parse().expect_throw("it is a UUID"), asked: None }
+    }
+}
+
 /// Where one person's ticket to one study is kept.
 pub struct Wallet {
     key: String,
@@ -71,13 +94,14 @@ impl Wallet {
         Self { key, preview, personal: id_parameter.is_some() && !preview }
     }
 
-    pub fn ticket(&self) -> Option<Ticket> {
+    /// The [`Ticket`], or the [`Application`] whose place it takes.
+    pub fn held<T: DeserializeOwned>(&self) -> Option<T> {
         let stored = |storage: Storage| storage.get_item(&self.key).ok()?;
         serde_json::from_str(&[tab(), lasting()].into_iter().flatten().find_map(stored)?).ok()
     }
 
-    pub fn keep(&self, ticket: &Ticket) {
-        self.put(if self.preview { tab() } else { lasting() }, ticket);
+    pub fn keep(&self, paper: &impl Serialize) {
+        self.put(if self.preview { tab() } else { lasting() }, paper);
     }
 
     /// After the end, a preview starts afresh, and a shared link is free in the next tab.
@@ -95,8 +119,8 @@ impl Wallet {
     }
 
     /// A browser that refuses storage can still take the study, but not resume it.
-    fn put(&self, storage: Option<Storage>, ticket: &Ticket) {
-        if let (Some(storage), Ok(json)) = (storage, serde_json::to_string(ticket)) {
+    fn put(&self, storage: Option<Storage>, paper: &impl Serialize) {
+        if let (Some(storage), Ok(json)) = (storage, serde_json::to_string(paper)) {
             storage.set_item(&self.key, &json).ok();
         }
     }

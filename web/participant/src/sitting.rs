@@ -5,7 +5,7 @@ use std::cell::Cell;
 use leptos::prelude::window;
 use tacit_protocol::participation::Plan;
 use tacit_protocol::session::NewRun;
-use tacit_protocol::study::Text;
+use tacit_protocol::study::{Outcome, Text};
 
 use crate::browser::{self, first};
 use crate::camera::Camera;
@@ -30,10 +30,20 @@ impl Sitting<'_> {
         let run = Cell::new(None);
         let camera_failure = async { Stop::Trouble(camera.failure().await) };
         let refusal = async { Stop::Refused(self.outbox.refusal().await) };
-        let failure = async { Err(first(camera_failure, refusal).await) };
+        let failure = async { Err(first(first(camera_failure, refusal), self.lost_place()).await) };
         let result = first(self.steps(&camera, &run), failure).await;
         browser::leave_full_screen();
         (result, run.get())
+    }
+
+    /// Waits until the participant turns out to have been away while others filled the study.
+    async fn lost_place(&self) -> Stop {
+        loop {
+            self.outbox.end_of_silence().await;
+            if api::plan(self.ticket).await.is_ok_and(|plan| plan.place_lost) {
+                return Stop::Chosen(Outcome::Full);
+            }
+        }
     }
 
     async fn steps(&self, camera: &Camera, run: &Cell<Option<u32>>) -> Result<(), Stop> {

@@ -4,17 +4,18 @@ use tacit_protocol::participation::{Availability, Ending, Join, Plan, Welcome};
 use tacit_protocol::session::{Finish, Sent};
 use tacit_protocol::study::{Outcome, Text};
 use tacit_protocol::{Problem, ProblemCode};
+use uuid::Uuid;
 
 use crate::api::{self, Answer};
 use crate::camera::{self, Camera, Equipment};
-use crate::link::{Link, Ticket, Wallet};
+use crate::link::{Application, Link, Ticket, Wallet};
 use crate::pages::ending::Farewell;
 use crate::pages::trouble::Trouble;
 use crate::pages::{camera_check, consent, ending};
 use crate::sitting::Sitting;
 use crate::stage::Stop;
 use crate::stream::Outbox;
-use crate::{texts, ui};
+use crate::{browser, texts, ui};
 
 pub async fn run() {
     let link = Link::current();
@@ -44,13 +45,31 @@ struct Visit {
 
 impl Visit {
     async fn resume_or_begin(&self) -> Answer<Farewell> {
-        if let Some(ticket) = self.wallet.ticket() {
+        if let Some(ticket) = self.ticket().await {
             if let Some(farewell) = self.resume(ticket).await? {
                 return Ok(farewell);
             }
             self.wallet.discard();
         }
         self.begin().await
+    }
+
+    /// The one that is kept, or else the one whose reply an earlier page load never got.
+    async fn ticket(&self) -> Option<Ticket> {
+        let Some(Application { key, asked: Some(revision) }) = self.wallet.held() else {
+            return self.wallet.held();
+        };
+        self.join(key, revision).await.ok().map(|(ticket, _)| ticket)
+    }
+
+    async fn join(&self, key: Uuid, revision: u32) -> Answer<(Ticket, Plan)> {
+        let _waiting = ui::waiting(Text::Loading);
+        self.wallet.keep(&Application { key, asked: Some(revision) });
+        let joined = api::join(&self.link, &self.request(key, revision)).await;
+        let joined = joined.inspect_err(|_| self.wallet.keep(&Application { key, asked: None }))?;
+        let ticket = Ticket::from(&joined);
+        self.wallet.keep(&ticket);
+        Ok((ticket, joined.plan))
     }
 
     async fn begin(&self) -> Answer<Farewell> {
@@ -71,21 +90,25 @@ impl Visit {
             consent::Decision::Declined => return Ok(self.without_session(Outcome::Declined)),
             consent::Decision::Withdrew(ending) => return Ok(Farewell::brief(ending)),
         }
-        let Some(camera) = camera_check::run(&self.equipment).await else {
+        if self.wallet.held::<Ticket>().is_some() {
+            // Another tab has joined meanwhile.
+            return browser::reload().await;
+        }
+        let application = self.wallet.held().unwrap_or_else(Application::new);
+        self.wallet.keep(&application);
+        let key = application.key;
+        let report = api::check_reporter(&self.link, key);
+        let Some(camera) = camera_check::run(&self.equipment, &report).await else {
             return Ok(self.without_session(Outcome::Incompatible));
         };
-        let waiting = ui::waiting(Text::Loading);
-        let joined = match api::join(&self.link, &self.request()).await {
+        let (ticket, plan) = match self.join(key, self.welcome.revision).await {
             Err(Problem { code: ProblemCode::StudyFull | ProblemCode::StudyNotOpen, .. }) => {
                 return Ok(self.without_session(Outcome::Full));
             }
             joined => joined?,
         };
-        let ticket = Ticket::from(&joined);
-        self.wallet.keep(&ticket);
         let outbox = Outbox::open(&ticket).await;
-        drop(waiting);
-        self.take_part(ticket, joined.plan, outbox, camera).await
+        self.take_part(ticket, plan, outbox, camera).await
     }
 
     /// Gives nothing if the session is gone, or belongs to somebody else.
@@ -110,17 +133,21 @@ impl Visit {
         }
         let outcome = if plan.steps.iter().all(|it| plan.completed_steps.contains(&it.step.id)) {
             Outcome::Completed
+        } else if plan.place_lost {
+            Outcome::Full
         } else {
             self.equipment.prepare();
             match consent::welcome_back(self.wallet.personal).await {
                 consent::Return::Stranger => return Ok(None),
                 consent::Return::Stop(outcome) => outcome,
-                consent::Return::Resume => match camera_check::run(&self.equipment).await {
-                    Some(camera) => {
-                        return self.take_part(ticket, plan, outbox, camera).await.map(Some);
+                consent::Return::Resume => {
+                    match camera_check::run(&self.equipment, &|_| ()).await {
+                        Some(camera) => {
+                            return self.take_part(ticket, plan, outbox, camera).await.map(Some);
+                        }
+                        None => Outcome::Incompatible,
                     }
-                    None => Outcome::Incompatible,
-                },
+                }
             }
         };
         self.end(ticket, &plan, outbox, outcome, None).await.map(Some)
@@ -139,6 +166,7 @@ impl Visit {
         let outcome = match result {
             Ok(()) => Outcome::Completed,
             Err(Stop::Chosen(outcome)) => outcome,
+            Err(Stop::Refused(Problem { code: ProblemCode::StudyFull, .. })) => Outcome::Full,
             Err(Stop::Refused(problem)) => return Err(problem),
             Err(Stop::Trouble(trouble)) => {
                 trouble.reload_or_give_up().await;
@@ -171,12 +199,13 @@ impl Visit {
         Ok(Farewell::after(ending, ticket, plan))
     }
 
-    fn request(&self) -> Join {
+    fn request(&self, key: Uuid, revision: u32) -> Join {
         let parameters = &self.link.parameters;
         let mut kept = parameters.clone();
         kept.retain(|name, _| self.welcome.parameters.contains(name));
         Join {
-            revision: self.welcome.revision,
+            revision,
+            key: Some(key),
             parameters: kept,
             preview: parameters.get("preview").cloned(),
             condition: parameters.get("condition").cloned(),

@@ -10,6 +10,9 @@ use super::{Area, Estimate};
 #[serde(deny_unknown_fields)]
 pub struct Areas {
     pub areas: Vec<Area>,
+    /// Counts the saves. Send back the one that you edited, and the save is refused if somebody
+    /// else has saved since. Without it, a save replaces whatever is there.
+    pub revision: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -41,7 +41,7 @@ pub enum Outcome {
     Declined,
     /// The browser or the camera would not do.
     Incompatible,
-    /// The study was full or closed.
+    /// The study was full or closed, or filled up while the person was away.
     Full,
     /// The person stopped early and let their data stay.
     LeftEarly,

@@ -42,7 +42,7 @@ texts! {
         researchers store it.\n\n\
         Taking part is voluntary. You can stop at any time and have your data deleted, then or \
         later with the receipt code that you will be given."
-    EyesExample "eyes_example" "The eye images look like this, enlarged. You will see your own before anything is sent."
+    EyesExample "eyes_example" "The eye images look like this, enlarged. You will see your own before any is sent."
     ConsentAgree "consent_agree" "I agree"
     ConsentDecline "consent_decline" "I do not agree"
     WithdrawEarlier "withdraw_earlier" "Delete my earlier data"
@@ -113,6 +113,7 @@ texts! {
     IncompatibleBody "incompatible_body" "We are sorry that it did not work on this computer. Thank you for trying."
     FullTitle "full_title" "This study is not taking participants"
     FullBody "full_body" "It is full or closed. Thank you for your interest."
+    PlaceLostBody "place_lost_body" "The study filled up while you were away. What was recorded until then is saved, and your camera is off. Thank you for your time."
     LeftEarlyTitle "left_early_title" "You have stopped"
     LeftEarlyBody "left_early_body" "What was recorded so far is saved, and your camera is off. Thank you for your time."
     CodeLabel "code_label" "Your completion code"

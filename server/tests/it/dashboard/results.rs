@@ -2,10 +2,15 @@ use anyhow::{Context, Result};
 use tacit_demo::shop;
 use tacit_gaze::geometry::StimulusPoint;
 use tacit_gaze::viewing::Look;
-use tacit_protocol::analysis::{Areas, Region, Surface};
+use tacit_protocol::analysis::{Area, Areas, Region, Surface};
+use tacit_protocol::calibration::Recalibrate;
 use tacit_protocol::event::{Event, EventKind, TargetPurpose};
+use tacit_protocol::operations::{Job, JobState};
+use tacit_protocol::participation::{CheckReport, CheckStage};
+use tacit_protocol::session::Session;
 use tacit_protocol::study::{Design, SiteSource, Step, StepKind, Study, TargetPattern};
 use tacit_tests::{Api, Server, Take, eventually};
+use uuid::Uuid;
 
 use super::Dashboard;
 use crate::fixtures::{drawn, picture};
@@ -133,7 +138,8 @@ async fn draw_areas(page: &Dashboard, api: &Api, path: &str) -> Result<()> {
     let surfaces: Vec<Surface> = api.list(&format!("{path}/surfaces")).await?;
     let film = surfaces.iter().find(|surface| surface.step == "film").context("no film")?;
     let region = eventually("the area has two keyframes", async || {
-        let Areas { mut areas } = api.get(&format!("{path}/surfaces/{}/areas", film.id)).await?;
+        let Areas { mut areas, .. } =
+            api.get(&format!("{path}/surfaces/{}/areas", film.id)).await?;
         let moves =
             |region: &Region| matches!(region, Region::Shape { keyframes } if keyframes.len() == 2);
         Ok(areas.pop().map(|area| area.region).filter(moves))
@@ -141,7 +147,59 @@ async fn draw_areas(page: &Dashboard, api: &Api, path: &str) -> Result<()> {
     .await?;
     let left = |time_ms| region.shape_at(time_ms).map(|shape| shape.bounds()[0]);
     assert!(left(0.0) < Some(0.25) && left(3_000.0) > Some(0.5), "{region:?}");
-    Ok(())
+
+    // A colleague saves, and the next change here must not undo that.
+    let saved = format!("{path}/surfaces/{}/areas", film.id);
+    let theirs = vec![Area { name: "A colleague's".into(), region }];
+    let revision = api.get::<Areas>(&saved).await?.revision;
+    let theirs: Areas = api.put(&saved, &Areas { areas: theirs, revision }).await?;
+    page.push("Ellipse").await?;
+    page.wait_for_text("Someone else has changed these areas").await?;
+    page.shoot("dashboard-stale-areas").await?;
+    assert_eq!(api.get::<Areas>(&saved).await?, theirs);
+    page.push("Load their areas").await?;
+    page.wait_for_text("A colleague's").await?;
+    page.push("Ellipse").await?;
+    eventually("both areas are saved", async || {
+        Ok((api.get::<Areas>(&saved).await?.areas.len() == 2).then_some(()))
+    })
+    .await
+}
+
+/// A session's record is damaged until its job has failed, and then mended.
+async fn retry_a_failed_job(
+    page: &Dashboard,
+    server: &Server,
+    api: &Api,
+    study: &Study,
+) -> Result<()> {
+    let id = study.summary.id;
+    let session = api.list::<Session>(&format!("/studies/{id}/sessions")).await?[0].id;
+    let change = |body| {
+        server.sql(&format!(
+            "update batches set body = {body} where session_id = '{session}' and number = 0"
+        ))
+    };
+    change(r"'\xffffffffffffffff'::bytea || body")?;
+    api.post::<()>(&format!("/sessions/{session}/calibrations"), &Recalibrate::default()).await?;
+    eventually("the job has failed", async || {
+        server.sql(&format!("update jobs set run_at = now() where study_id = '{id}'"))?;
+        let jobs = api.list::<Job>(&format!("/studies/{id}/jobs")).await?;
+        Ok(jobs.into_iter().find(|job| job.state == JobState::Failed))
+    })
+    .await?;
+    page.refresh().await?;
+    page.holds(
+        "/job has failed.*batch is damaged/.test(document.querySelector('.failure')?.innerText)",
+    )
+    .await?;
+    page.shoot("dashboard-failed-job").await?;
+    page.push("See jobs").await?;
+    page.wait_for_text("Attempts").await?;
+    change("substring(body from 9)")?;
+    page.push("Retry failed jobs").await?;
+    page.wait_for_text("All work is done").await?;
+    page.holds("!document.querySelector('.failure')").await
 }
 
 async fn inspect_session(page: &Dashboard) -> Result<()> {
@@ -168,11 +226,18 @@ async fn inspect_session(page: &Dashboard) -> Result<()> {
 async fn every_view_shows_a_taken_study() -> Result<()> {
     let server = Server::shared()?;
     let (account, api) = server.administrator().await?;
-    let path = format!("/studies/{}", taken_study(&api).await?.summary.id);
+    let study = taken_study(&api).await?;
+    let path = format!("/studies/{}", study.summary.id);
+    let refused = CheckReport { key: Uuid::new_v4(), stage: CheckStage::CameraRefused };
+    api.put::<()>(&format!("/join/{}/camera-check", study.summary.slug), &refused).await?;
     let page = Dashboard::of(server).await?;
     page.sign_in(&account.email).await?;
     page.click(".tile").await?;
     page.wait_for("svg[aria-label^='3 sessions: median']").await?;
+    page.wait_for_text("Camera not allowed").await?;
+    page.evaluate::<()>("void scrollTo(0, 1e4)").await?;
+    page.shoot("dashboard-drop-outs").await?;
+    retry_a_failed_job(&page, server, &api, &study).await?;
     explore_gaze(&page).await?;
     draw_areas(&page, &api, &path).await?;
 

@@ -28,7 +28,7 @@ async fn a_face_that_only_watched_is_calibrated_within_three_degrees() -> Result
     browser.choose(Text::ConsentAgree).await?;
     browser.read(Text::AdviceGood).await?;
     browser.shoot("participant-camera").await?;
-    assert_eq!(lab.sessions().await?, [], "nothing is sent before the camera page is accepted");
+    assert_eq!(lab.sessions().await?, [], "there is no session until the camera page is accepted");
     browser.pass_camera_check().await?;
     lab.give_diagonal().await?;
     browser.choose(Text::Start).await?;

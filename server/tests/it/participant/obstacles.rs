@@ -2,19 +2,20 @@
 
 use anyhow::Result;
 use serde_json::json;
+use tacit_protocol::participation::{CheckCount, CheckCounts, CheckStage};
 use tacit_protocol::study::{
     Design, Exit, Outcome, Platform, Recruitment, SiteSource, Step, StepKind, StudyChange,
     StudyState, Text,
 };
-use tacit_tests::Server;
 use tacit_tests::browser::Options;
+use tacit_tests::{Server, eventually};
 
 use super::{Lab, page, unmeasured};
 
-const PERSON: &str = "?PROLIFIC_PID=5f3a";
+pub(super) const PERSON: &str = "?PROLIFIC_PID=5f3a";
 
 /// Each outcome's code is its name.
-fn with_codes() -> Design {
+pub(super) fn with_codes() -> Design {
     let exit =
         |outcome| (outcome, Exit { code: Some(format!("code-{outcome:?}")), redirect: None });
     let exits = Outcome::ALL.map(exit).into();
@@ -22,8 +23,17 @@ fn with_codes() -> Design {
     Design { recruitment, ..unmeasured(vec![Step::new("hello", page("Hello"))]) }
 }
 
+async fn expect_drop_out(lab: &Lab, stage: CheckStage) -> Result<()> {
+    let path = format!("/studies/{}/camera-checks", lab.study.summary.id);
+    eventually("the drop-out is counted", async || {
+        let counts: CheckCounts = lab.api.get(&path).await?;
+        Ok((counts.stages == [CheckCount { stage, browsers: 1 }]).then_some(()))
+    })
+    .await
+}
+
 #[tokio::test]
-async fn those_who_never_start_leave_no_record() -> Result<()> {
+async fn those_who_never_start_are_at_most_counted() -> Result<()> {
     let refusing = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream=deny"];
     let options = Options { arguments: refusing.map(String::from).into(), ..Options::default() };
     let mut lab = Lab::on(Server::shared()?, &options).await?;
@@ -38,6 +48,9 @@ async fn those_who_never_start_leave_no_record() -> Result<()> {
     browser.goto(lab.link(PERSON)).await?;
     browser.choose(Text::ConsentDecline).await?;
     browser.wait_for_text("code-Declined").await?;
+    let own_requests =
+        "performance.getEntriesByType('resource').filter(it => it.name.includes('/api/'))";
+    assert_eq!(browser.evaluate::<u32>(&format!("{own_requests}.length")).await?, 1, "the welcome");
 
     browser.goto(lab.link(PERSON)).await?;
     browser.choose(Text::ConsentAgree).await?;
@@ -46,6 +59,7 @@ async fn those_who_never_start_leave_no_record() -> Result<()> {
     browser.shoot("participant-camera-refused").await?;
     browser.choose(Text::GiveUp).await?;
     browser.wait_for_text("code-Incompatible").await?;
+    expect_drop_out(&lab, CheckStage::CameraRefused).await?;
 
     let closing = StudyChange { state: Some(StudyState::Closed), ..StudyChange::default() };
     lab.api.change_study(&lab.study, closing).await?;
@@ -53,6 +67,33 @@ async fn those_who_never_start_leave_no_record() -> Result<()> {
     browser.wait_for_text("code-Full").await?;
     assert_eq!(lab.sessions().await?, []);
     Ok(())
+}
+
+#[tokio::test]
+async fn another_camera_can_be_chosen_and_an_old_browser_is_told_before_consent() -> Result<()> {
+    let two =
+        ["--use-fake-device-for-media-stream=device-count=2", "--use-fake-ui-for-media-stream"];
+    let options = Options { arguments: two.map(String::from).into(), ..Options::default() };
+    let mut lab = Lab::on(Server::shared()?, &options).await?;
+    lab.publish(with_codes()).await?;
+    let browser = &lab.browser;
+    browser.goto(lab.link(PERSON)).await?;
+    browser.choose(Text::ConsentAgree).await?;
+    expect_drop_out(&lab, CheckStage::NoFace).await?;
+    browser.click("select option:nth-child(2)").await?;
+    let switched = browser.until("the second camera", || async {
+        let mirrored = "document.querySelector('.mirror video').srcObject.getTracks()[0].label";
+        anyhow::ensure!(browser.evaluate::<String>(mirrored).await? == "fake_device_1");
+        Ok(())
+    });
+    switched.await?;
+
+    let old = json!({ "source": "delete HTMLVideoElement.prototype.requestVideoFrameCallback" });
+    browser.cdp().send_raw("Page.addScriptToEvaluateOnNewDocument", old).await?;
+    browser.goto(lab.link(PERSON)).await?;
+    browser.read(Text::UnsupportedBrowser).await?;
+    browser.choose(Text::GiveUp).await?;
+    browser.wait_for_text("code-Incompatible").await
 }
 
 #[tokio::test]
@@ -68,6 +109,7 @@ async fn a_failed_model_and_a_lost_camera_are_named() -> Result<()> {
     browser.read(Text::TrackerFailed).await?;
     browser.expect_camera_off().await?;
     assert_eq!(lab.sessions().await?, []);
+    expect_drop_out(&lab, CheckStage::TrackerFailed).await?;
 
     devtools.send_raw("Network.setBlockedURLs", json!({ "urls": [] })).await?;
     browser.choose(Text::TryAgain).await?;

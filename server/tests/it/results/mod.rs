@@ -99,7 +99,7 @@ impl Lab {
     async fn mark(&self, region: Region) -> Result<String> {
         let surfaces: Vec<Surface> = self.api.list(&format!("{}/surfaces", self.path)).await?;
         let route = format!("surfaces/{}", surfaces[0].id);
-        let areas = Areas { areas: vec![Area { name: "target".into(), region }] };
+        let areas = Areas { areas: vec![Area { name: "target".into(), region }], revision: None };
         self.put(&format!("{}/{route}/areas", self.path), &areas).await?;
         Ok(route)
     }

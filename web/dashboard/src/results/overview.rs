@@ -2,6 +2,7 @@
 
 use tacit_protocol::Paged;
 use tacit_protocol::analysis::{ConditionCounts, Distribution, MethodSummary, Overview, StepReach};
+use tacit_protocol::participation::{CheckCounts, CheckStage};
 use tacit_protocol::session::Session;
 
 use super::Lens;
@@ -22,7 +23,10 @@ pub fn page(lens: Lens) -> AnyView {
             0 => welcome(lens.study),
             _ => figures(overview),
         });
-        views![figures, lens.analysis.get().is_none().then(|| latest(lens))]
+        views![
+            figures,
+            lens.analysis.get().is_none().then(|| views![camera_checks(lens), latest(lens)])
+        ]
     })
 }
 
@@ -33,6 +37,32 @@ fn welcome(study: Open) -> AnyView {
         live(move || participant_link(study)),
     ];
     block("card", content)
+}
+
+fn camera_checks(lens: Lens) -> AnyView {
+    let checks = Remote::<CheckCounts>::at(move || lens.study.path("/camera-checks"));
+    checks.refreshing(5, |_| true).view(|checks| {
+        let all: u32 = checks.stages.iter().map(|count| count.browsers).sum();
+        if all == 0 {
+            return nothing();
+        }
+        let rows = checks.stages.iter().map(|count| {
+            let label = match count.stage {
+                CheckStage::Waiting => "Camera not yet started",
+                CheckStage::CameraRefused => "Camera not allowed",
+                CheckStage::CameraFailed => "No working camera",
+                CheckStage::TrackerFailed => "Tracker failed",
+                CheckStage::NoFace => "No face found",
+                CheckStage::FaceSeen => "Face found, but did not go on",
+            };
+            (label.into_any(), share(count.browsers, all), count.browsers.to_string())
+        });
+        let about = format!(
+            "{} agreed to take part and went no further, or not yet. They have no session and no condition.",
+            format::count(all, "visitor")
+        );
+        card("Drop-outs at the camera check", &about, bar_rows(rows))
+    })
 }
 
 fn latest(lens: Lens) -> AnyView {

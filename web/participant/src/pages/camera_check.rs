@@ -1,10 +1,11 @@
-//! Turns the camera on, and helps with position and light. Nothing is sent from here.
+//! Turns the camera on, and helps with position and light. No image or measurement is sent from here.
 
 use std::collections::VecDeque;
 
 use futures::FutureExt;
 use leptos::prelude::*;
 use tacit_gaze::sample::{EyeGrid, Gap, Reading};
+use tacit_protocol::participation::CheckStage;
 use tacit_protocol::study::Text;
 use tacit_tracker::{Advice, CameraInfo};
 
@@ -25,20 +26,31 @@ enum Choice {
     GiveUp,
 }
 
+/// Is told how far the check has come.
+type Report<'a> = &'a dyn Fn(CheckStage);
+
 /// Gives a camera in which a face was seen, or nothing if the participant gives up.
-pub async fn run(equipment: &Equipment) -> Option<Camera> {
+pub async fn run(equipment: &Equipment, report: Report<'_>) -> Option<Camera> {
+    report(CheckStage::Waiting);
     loop {
         let attempt = async {
             let Some(camera) = open(equipment).await? else { return Ok(None) };
             let failure = camera.failure().map(Err);
-            let choice = first(check(&camera).map(Ok), failure).await?;
+            let choice = first(check(&camera, report).map(Ok), failure).await?;
             Ok::<_, Trouble>(Some((choice, camera)))
         };
         match attempt.await {
             Ok(Some((Choice::Accept, camera))) => return Some(camera),
             Ok(Some((Choice::Switch(id), _))) => equipment.choose(id),
             Ok(None | Some((Choice::GiveUp, _))) => return None,
-            Err(trouble) => trouble.ask().await.then_some(())?,
+            Err(trouble) => {
+                report(match trouble.text {
+                    Text::CameraRefused => CheckStage::CameraRefused,
+                    Text::TrackerFailed => CheckStage::TrackerFailed,
+                    _ => CheckStage::CameraFailed,
+                });
+                trouble.ask().await.then_some(())?;
+            }
         }
     }
 }
@@ -63,14 +75,14 @@ struct Findings {
     grids: ArcRwSignal<Option<[EyeGrid; 2]>>,
 }
 
-async fn check(camera: &Camera) -> Choice {
+async fn check(camera: &Camera, report: Report<'_>) -> Choice {
     let findings =
         Findings { advice: ArcRwSignal::new(Text::AdviceNoFace), grids: ArcRwSignal::new(None) };
     let (shown, mirror) = (findings.clone(), camera.mirror());
     let cameras = (tacit_tracker::Camera::list().await.unwrap_or_default(), camera.info());
     let mut page =
         Layer::Page.ask(move |reply| sheet(shown, ui::holding("mirror", &mirror), cameras, reply));
-    first(page.answer(), watch(camera, &findings)).await
+    first(page.answer(), watch(camera, &findings, report)).await
 }
 
 fn sheet(
@@ -111,12 +123,18 @@ fn sheet(
     ui::sheet(say(Text::CameraTitle), body.into_any(), actions)
 }
 
-async fn watch<T>(camera: &Camera, findings: &Findings) -> T {
+async fn watch<T>(camera: &Camera, findings: &Findings, report: Report<'_>) -> T {
     let (mut samples, mut recent) = (camera.samples(), VecDeque::new());
+    let mut reported = None;
     loop {
         let sample = samples.next().await;
         if let Some(features) = sample.webcam() {
             findings.grids.set(Some(features.eyes.each_ref().map(|eye| eye.grid)));
+        }
+        let has_seen_eyes = findings.grids.read_untracked().is_some();
+        let stage = if has_seen_eyes { CheckStage::FaceSeen } else { CheckStage::NoFace };
+        if reported.replace(stage) != Some(stage) {
+            report(stage);
         }
         recent.extend(advice(camera.advice(), &sample.reading));
         recent.drain(..recent.len().saturating_sub(ADVICE_FRAMES));

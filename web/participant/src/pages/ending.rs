@@ -87,6 +87,7 @@ fn sheet(farewell: Farewell, seconds: Signal<Option<u32>>, reply: Reply<Choice>)
         Outcome::Completed => (Text::CompletedTitle, Text::CompletedBody),
         Outcome::Declined => (Text::DeclinedTitle, Text::DeclinedBody),
         Outcome::Incompatible => (Text::IncompatibleTitle, Text::IncompatibleBody),
+        Outcome::Full if ticket.is_some() => (Text::FullTitle, Text::PlaceLostBody),
         Outcome::Full => (Text::FullTitle, Text::FullBody),
         Outcome::LeftEarly => (Text::LeftEarlyTitle, Text::LeftEarlyBody),
         Outcome::Withdrawn => (Text::WithdrawnTitle, Text::WithdrawnBody),

@@ -81,6 +81,7 @@ impl Connection {
                 Reply::Ready => is_ready = true,
                 Reply::Ack { run, number } => {
                     contents.failures.set(0);
+                    contents.acknowledged_ms.set(js_sys::Date::now());
                     settle(contents, BatchId { run, number });
                 }
                 Reply::Refused { problem, .. } | Reply::Closing { problem }

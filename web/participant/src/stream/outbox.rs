@@ -17,6 +17,9 @@ use crate::browser::Sleep;
 use crate::link::Ticket;
 use crate::ui;
 
+/// No study takes a shorter silence for abandonment.
+const LONG_SILENCE_MS: f64 = 50_000.0;
+
 /// Sends in the background, for as long as any clone lives.
 #[derive(Clone)]
 pub struct Outbox {
@@ -35,6 +38,8 @@ pub(super) struct Contents {
     pub refusal: RefCell<Option<Problem>>,
     /// How many connections have failed since the last acknowledgement.
     pub failures: Cell<u32>,
+    /// When that came, by the calendar, which runs on while the computer sleeps.
+    pub acknowledged_ms: Cell<f64>,
 }
 
 impl Outbox {
@@ -55,6 +60,7 @@ impl Outbox {
             is_shut: false.into(),
             refusal: None.into(),
             failures: 0.into(),
+            acknowledged_ms: js_sys::Date::now().into(),
         });
         let (wake, woken) = mpsc::channel(0);
         let (task, sending) =
@@ -92,6 +98,17 @@ impl Outbox {
                 return problem;
             }
             Sleep::new(1_000).await;
+        }
+    }
+
+    /// Waits until the server acknowledges a batch after a long time without one.
+    pub async fn end_of_silence(&self) {
+        loop {
+            let before_ms = self.contents.acknowledged_ms.get();
+            Sleep::new(1_000).await;
+            if self.contents.acknowledged_ms.get() - before_ms > LONG_SILENCE_MS {
+                return;
+            }
         }
     }
 

@@ -7,6 +7,7 @@ mod sketch;
 
 use tacit_protocol::analysis::{Area, Areas, Keyframe, Region, Shape};
 use tacit_protocol::page::Element;
+use tacit_protocol::{Problem, ProblemCode};
 
 use super::Lens;
 use super::surfaces::{self, Shown};
@@ -36,7 +37,7 @@ fn edit(shown: Shown, saved: &Areas) -> AnyView {
     let (areas, editable) = (Bind::new(saved.areas.clone()), shown.lens.is_editable());
     let editor =
         Editor { shown, areas, chosen: Bind::new(None), picking: Bind::new(false), editable };
-    let (saved, status) = editor.save_changes();
+    let (saved, status) = editor.save_changes(saved.revision);
     let stage = views![
         block("toolbar", views![row(editor.tools()), shown.download_button(|| "areas".into())]),
         sketch::view(editor),
@@ -51,26 +52,46 @@ fn edit(shown: Shown, saved: &Areas) -> AnyView {
 
 impl Editor {
     /// Gives the areas that the server has, and a view of how saving goes.
-    fn save_changes(self) -> (Bind<Vec<Area>>, AnyView) {
+    fn save_changes(self, revision: Option<u32>) -> (Bind<Vec<Area>>, AnyView) {
         let (saved, task) = (Bind::new(self.areas.peek()), Task::new());
-        // It outlives the page, so that a change made during a save is sent even then.
-        let waiting = ArcStoredValue::new(None);
+        let path = move || untrack(|| self.shown.path("/areas"));
+        // They outlive the page, so that a change made during a save is sent even then.
+        let (waiting, revision) = (ArcStoredValue::new(None), ArcStoredValue::new(revision));
+        let (is_stale, reloaded) = (Bind::new(false), revision.clone());
         let save = Callback::new(move |()| {
             waiting.set_value(Some(self.areas.peek()));
-            let (waiting, path) = (waiting.clone(), untrack(|| self.shown.path("/areas")));
+            let (waiting, revision, path) = (waiting.clone(), revision.clone(), path());
             let next = move || waiting.write_value().take();
             task.run(async move {
                 while let Some(areas) = next() {
-                    api::put::<Areas>(path.clone(), Areas { areas: areas.clone() }).await?;
+                    let edited = Areas { areas: areas.clone(), revision: revision.get_value() };
+                    let stored = api::put::<Areas>(path.clone(), edited).await;
+                    is_stale
+                        .set(matches!(stored, Err(Problem { code: ProblemCode::Conflict, .. })));
+                    revision.set_value(stored?.revision);
                     saved.set(areas);
                 }
                 Ok(())
             });
         });
+        let reload = Callback::new(move |()| {
+            let (revision, path) = (reloaded.clone(), path());
+            task.run(async move {
+                let theirs: Areas = api::get(path).await?;
+                revision.set_value(theirs.revision);
+                self.chosen.set(None);
+                saved.set(theirs.areas.clone());
+                self.areas.set(theirs.areas);
+                Ok(())
+            });
+        });
         Effect::watch(move || self.areas.get(), move |_, _, _| save.run(()), false);
         let failed = move || !task.busy() && self.areas.get() != saved.get();
-        let again = move || row(button("Save again").on(move || save.run(())));
-        (saved, views![task.error(), when(failed, again)])
+        let remedy = move || match is_stale.peek() {
+            true => row(button("Load their areas").on(move || reload.run(()))),
+            false => row(button("Save again").on(move || save.run(()))),
+        };
+        (saved, views![task.error(), when(failed, remedy)])
     }
 
     fn tools(self) -> AnyView {
