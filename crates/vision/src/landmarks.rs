@@ -54,22 +54,16 @@ impl Networks {
         Some(Mesh { points: points(&MESH, &outputs[0], crop), presence: sigmoid(outputs[1][0]) })
     }
 
-    pub(crate) fn landmarks(&self, frame: &Frame, mesh: Mesh) -> Option<Landmarks> {
-        let [left, right] = [0, 1].map(|eye| {
-            let [left, right] = mesh_corners(&mesh.points, eye);
-            Crop::new((left + right) / 2.0, (right - left) * EYE_CROP_SCALE)
-        });
+    /// The eye on the image's left for 0, else the other.
+    pub(crate) fn eye(&self, frame: &Frame, mesh: &Mesh, eye: usize) -> Option<EyeLandmarks> {
+        let [left, right] = mesh_corners(&mesh.points, eye);
+        let crop = Crop::new((left + right) / 2.0, (right - left) * EYE_CROP_SCALE);
         // The network knows only the eye on the image's left.
-        let crops = [left, right.mirrored()];
-        let outputs = self.eye.run(frame, &crops)?;
-        let eyes = [0, 1].map(|eye| {
-            let [contour, iris] = [0, 1].map(|output| {
-                let numbers = &outputs[output][eye * EYE.outputs[output]..][..EYE.outputs[output]];
-                points(&EYE, numbers, crops[eye]).iter().map(Vector3::xy).collect()
-            });
-            EyeLandmarks { contour, iris }
-        });
-        Some(Landmarks { mesh: mesh.points, presence: mesh.presence, eyes })
+        let crop = if eye == 0 { crop } else { crop.mirrored() };
+        let outputs = self.eye.run(frame, &[crop])?;
+        let found =
+            |output: usize| points(&EYE, &outputs[output], crop).iter().map(Vector3::xy).collect();
+        Some(EyeLandmarks { contour: found(0), iris: found(1) })
     }
 }
 
@@ -94,6 +88,13 @@ impl Detection {
 impl Mesh {
     pub fn eye_centres(&self) -> [Point; 2] {
         [0, 1].map(|eye| mesh_corners(&self.points, eye).iter().sum::<Point>() / 2.0)
+    }
+
+    /// How far the face is from where a crop expects it, in that crop's sides.
+    pub fn crop_error(&self, used: Crop) -> f32 {
+        let better = self.crop();
+        ((better.centre - used.centre).norm() + (better.across - used.across).norm() / 2.0)
+            / used.side_px()
     }
 
     /// The crop that the mesh network would like for this face: level, with its usual margin.

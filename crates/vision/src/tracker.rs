@@ -3,7 +3,7 @@
 use tacit_gaze::framing::Framing;
 use tacit_gaze::sample::{Gap, Reading, WebcamFeatures};
 
-use crate::anchor::Anchor;
+use crate::anchor::{EyeAnchor, FaceAnchor};
 use crate::blink::Blinks;
 use crate::crop::Crop;
 use crate::detect::{Detection, windows};
@@ -16,6 +16,8 @@ const MOST_CANDIDATES: usize = 2;
 const LEAST_PRESENCE: f32 = 0.5;
 /// The mesh is run again when the face is this far from where its crop expected it, in crop sides.
 const MOST_CROP_ERROR: f32 = 0.05;
+/// After a jump the mesh takes some frames to settle. Until it is this near, nothing is carried.
+const SETTLED_CROP_ERROR: f32 = 0.02;
 
 const DARK: f32 = 0.03;
 const LEAST_EYE_WIDTH_PX: f32 = 9.0;
@@ -28,7 +30,8 @@ pub struct Tracker {
     networks: Networks,
     /// Where the face was last seen.
     last_crop: Option<Crop>,
-    anchor: Option<Anchor>,
+    face_anchor: Option<FaceAnchor>,
+    eye_anchors: [Option<EyeAnchor>; 2],
     landmarks: Option<Landmarks>,
     framing: Framing,
     blinks: Blinks,
@@ -41,7 +44,8 @@ impl Tracker {
         Self {
             networks: networks.clone(),
             last_crop: None,
-            anchor: None,
+            face_anchor: None,
+            eye_anchors: [None, None],
             landmarks: None,
             framing: Framing::default(),
             blinks: Blinks::default(),
@@ -49,8 +53,8 @@ impl Tracker {
         }
     }
 
-    /// Reads the next frame of a video. Earlier frames say where to look and how open the eyes
-    /// usually are; the eyes' features are never smoothed, so they do not lag.
+    /// Reads the next frame of a video. Earlier frames say where to look, what to follow and how
+    /// open the eyes usually are. The eyes are measured in this frame, so they do not lag.
     pub fn track(&mut self, frame: &Frame, time_ms: f64) -> Reading {
         self.read(frame, time_ms, false).unwrap_or_else(Reading::Gap)
     }
@@ -61,7 +65,7 @@ impl Tracker {
         self.read(frame, 0.0, true).unwrap_or_else(Reading::Gap)
     }
 
-    /// What the networks found in the last frame.
+    /// The landmarks of the last frame.
     pub fn landmarks(&self) -> Option<&Landmarks> {
         self.landmarks.as_ref()
     }
@@ -76,20 +80,20 @@ impl Tracker {
         if !frame.is_readable() {
             return Err(Gap::Unreadable);
         }
-        let carried = followed.and_then(|_| self.anchor.as_ref()?.carry(frame, time_ms));
-        let mesh = carried.or_else(|| {
-            let mesh = followed.and_then(|crop| self.settle(frame, crop, MOST_CROP_ERROR));
-            let mesh = mesh.or_else(|| self.search(frame, still))?;
-            self.anchor = (!still).then(|| Anchor::new(frame, time_ms, mesh.clone()));
-            Some(mesh)
-        });
+        let carried = followed.and_then(|_| self.face_anchor.as_ref()?.carry(frame, time_ms));
+        let mesh = carried.or_else(|| self.find_mesh(frame, time_ms, followed, still));
         let crop = mesh.as_ref().map(Mesh::crop);
         self.framing = framing::measure(frame, crop);
         let is_dark =
             self.framing.face.map_or(self.framing.brightness, |face| face.brightness) < DARK;
         let mesh = mesh.ok_or(if is_dark { Gap::TooDark } else { Gap::NoFace })?;
         self.last_crop = crop;
-        let landmarks = self.networks.landmarks(frame, mesh).ok_or(Gap::Unreadable)?;
+        let [left, right] = [0, 1].map(|eye| {
+            let find = || self.networks.eye(frame, &mesh, eye);
+            EyeAnchor::measure(&mut self.eye_anchors[eye], frame, time_ms, find)
+        });
+        let eyes = left.zip(right).ok_or(Gap::Unreadable)?.into();
+        let landmarks = Landmarks { mesh: mesh.points, presence: mesh.presence, eyes };
         let landmarks = self.landmarks.insert(landmarks);
         if is_dark {
             return Err(Gap::TooDark);
@@ -102,14 +106,32 @@ impl Tracker {
         Ok(Reading::Webcam(Box::new(features)))
     }
 
+    /// Runs the mesh where the face is `expected`, or else looks for a face.
+    fn find_mesh(
+        &mut self,
+        frame: &Frame,
+        time_ms: f64,
+        expected: Option<Crop>,
+        still: bool,
+    ) -> Option<Mesh> {
+        let mesh = expected.and_then(|crop| self.settle(frame, crop, MOST_CROP_ERROR));
+        let mesh = mesh.or_else(|| self.search(frame, still));
+        let settled = mesh
+            .as_ref()
+            .zip(expected)
+            .filter(|(mesh, crop)| mesh.crop_error(*crop) < SETTLED_CROP_ERROR);
+        self.face_anchor = settled.map(|(mesh, _)| FaceAnchor::new(frame, time_ms, mesh.clone()));
+        if self.face_anchor.is_none() {
+            self.eye_anchors = [None, None];
+        }
+        mesh
+    }
+
     /// The mesh of the face in `crop`, from a second and better crop if that one was off.
     fn settle(&self, frame: &Frame, crop: Crop, tolerance: f32) -> Option<Mesh> {
         let mut mesh = self.networks.mesh(frame, crop)?;
-        let better = mesh.crop();
-        let error =
-            (better.centre - crop.centre).norm() + (better.across - crop.across).norm() / 2.0;
-        if error > tolerance * crop.side_px() {
-            mesh = self.networks.mesh(frame, better)?;
+        if mesh.crop_error(crop) > tolerance {
+            mesh = self.networks.mesh(frame, mesh.crop())?;
         }
         (mesh.presence >= LEAST_PRESENCE).then_some(mesh)
     }

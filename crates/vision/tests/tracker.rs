@@ -95,6 +95,39 @@ fn a_swaying_head_is_followed_in_every_frame() {
     assert!(steps_mm.abs().mean() < 0.2, "{errors_mm:?}");
 }
 
+impl Film {
+    /// How far right the irises are in the image, while the face looks at `x_px`.
+    fn irises(&mut self, x_px: f64) -> f64 {
+        let seen = self.look(&DrawnFace::new(LAPTOP), ScreenPx::new(x_px, 450.0));
+        f64::from(seen.eyes[0].iris.x + seen.eyes[1].iris.x)
+    }
+}
+
+/// From the screen's edges, between which the networks' noise is small.
+fn irises_per_px() -> f64 {
+    (Film::new().irises(1440.0) - Film::new().irises(0.0)) / 1440.0
+}
+
+#[test]
+fn a_slow_glance_is_followed_between_runs_of_the_networks() {
+    let mut film = Film::new();
+    // A quarter of a degree a frame moves the irises by a twentieth of a pixel.
+    let irises: Vec<_> = (0..45).map(|frame| film.irises(f64::from(450 + 12 * frame))).collect();
+    let step = 12.0 * irises_per_px();
+    let right = irises.windows(2).filter(|pair| ((pair[1] - pair[0]) / step - 1.0).abs() < 0.4);
+    assert!(right.count() >= 30, "each step should be {step}: {irises:?}");
+}
+
+#[test]
+fn a_saccade_shows_in_its_own_frame() {
+    for length_px in [60.0, 700.0] {
+        let mut film = Film::new();
+        let [.., before] = [(); 4].map(|()| film.irises(400.0));
+        let share = (film.irises(400.0 + length_px) - before) / (length_px * irises_per_px());
+        assert!((0.7..1.4).contains(&share), "{share} of a saccade of {length_px} px");
+    }
+}
+
 #[test]
 fn each_frame_without_eyes_has_its_reason_and_the_face_is_found_again() {
     let (face, mut film) = (DrawnFace::new(LAPTOP), Film::new());

@@ -1,0 +1,98 @@
+//! Moves an eye's iris and its upper lid, each with its own patch, and the rest with its socket.
+
+use std::ops::Range;
+
+use super::is_recent;
+use super::patch::{Patch, lattice};
+use crate::crop::Crop;
+use crate::{EyeLandmarks, Frame, Point};
+
+/// Of the contour's points.
+const CORNERS: [usize; 2] = [0, 8];
+const UPPER_LID: Range<usize> = 9..16;
+
+/// These three are in corner distances. The iris moves this far in a glance of about 2.5 degrees.
+const MOST_OWN_SHIFT: f32 = 0.02;
+const MOST_SOCKET_SHIFT: f32 = 0.07;
+/// Within this on average, the network and an old anchor differ by noise, and their mean is steadier.
+const MOST_DISAGREEMENT: f32 = 0.04;
+
+/// A frame in which the eye network was run.
+pub struct EyeAnchor {
+    eye: EyeLandmarks,
+    time_ms: f64,
+    /// From the corner on the image's left to the other, and as far down.
+    axes: Crop,
+    socket: Patch,
+    iris: Patch,
+    lid: Patch,
+}
+
+impl EyeAnchor {
+    pub fn new(frame: &Frame, time_ms: f64, eye: EyeLandmarks) -> Self {
+        let [outer, inner] = CORNERS.map(|corner| eye.contour[corner]);
+        let axes = Crop::new((outer + inner) / 2.0, (inner - outer) * (inner.x - outer.x).signum());
+        let from = |origin: Point, x: f32, y: f32| origin + axes.across * x + axes.down * y;
+        // Beside the eye and below it; the brow and the lids move by themselves.
+        let socket = lattice(24, 12)
+            .map(|at| Point::new(1.1 * at.x, 0.45 * at.y + 0.15))
+            .filter(|at| at.x.abs() > 0.42 || at.y > 0.22)
+            .map(|at| from(axes.centre, at.x, at.y));
+        let iris = lattice(16, 8).map(|at| from(eye.iris[0], 0.28 * at.x, 0.14 * at.y));
+        let lid = (eye.contour[UPPER_LID].iter())
+            .flat_map(|&point| lattice(2, 6).map(move |at| from(point, 0.06 * at.x, 0.08 * at.y)));
+        let reach_px = MOST_OWN_SHIFT * axes.side_px();
+        Self {
+            socket: Patch::new(frame, socket, MOST_SOCKET_SHIFT * axes.side_px()),
+            iris: Patch::new(frame, iris, reach_px),
+            lid: Patch::new(frame, lid, reach_px),
+            eye,
+            time_ms,
+            axes,
+        }
+    }
+
+    /// The eye as it is in this frame: carried from `anchor`, or else as `find` gives it, which
+    /// makes this frame the anchor.
+    pub fn measure(
+        anchor: &mut Option<Self>,
+        frame: &Frame,
+        time_ms: f64,
+        find: impl FnOnce() -> Option<EyeLandmarks>,
+    ) -> Option<EyeLandmarks> {
+        let carried = anchor.as_ref().and_then(|old| Some((old.carry(frame)?, old)));
+        let eye = match carried {
+            Some((eye, old)) if is_recent(old.time_ms, time_ms) => return Some(eye),
+            Some((eye, old)) => old.blend(find()?, &eye),
+            None => find()?,
+        };
+        *anchor = Some(Self::new(frame, time_ms, eye.clone()));
+        Some(eye)
+    }
+
+    fn carry(&self, frame: &Frame) -> Option<EyeLandmarks> {
+        let socket = self.socket.follow(frame, Point::zeros())?;
+        let (iris, lid) = (self.iris.follow(frame, socket)?, self.lid.follow(frame, socket)?);
+        let down = self.axes.down.normalize();
+        let mut eye = self.eye.clone();
+        eye.iris.iter_mut().for_each(|point| *point += iris);
+        eye.contour.iter_mut().for_each(|point| *point += socket);
+        eye.contour[UPPER_LID]
+            .iter_mut()
+            .for_each(|point| *point += down * down.dot(&(lid - socket)));
+        Some(eye)
+    }
+
+    fn blend(&self, mut found: EyeLandmarks, carried: &EyeLandmarks) -> EyeLandmarks {
+        let apart = |(a, b): (&Point, &Point)| (a - b).norm() / self.axes.side_px();
+        let lids = found.contour[..UPPER_LID.end].iter().zip(&carried.contour);
+        let pairs = lids.chain(found.iris.iter().zip(&carried.iris));
+        if pairs.clone().map(apart).sum::<f32>() < MOST_DISAGREEMENT * pairs.count() as f32 {
+            let old = carried.contour.iter().chain(&carried.iris);
+            for (point, old) in found.contour.iter_mut().chain(&mut found.iris).zip(old) {
+                *point = point.lerp(old, 0.5);
+            }
+        }
+        found
+    }
+}
