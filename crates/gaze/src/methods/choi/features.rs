@@ -6,7 +6,8 @@ const ROWS: usize = 3;
 const COLUMNS: usize = 5;
 pub const CELLS: usize = 2 * ROWS * COLUMNS;
 /// With zeros added, so that sums run in whole SIMD registers.
-pub(super) const PADDED: usize = CELLS.next_multiple_of(8);
+pub(super) const PADDED: usize = CELLS.next_multiple_of(LANES);
+const LANES: usize = 8;
 
 pub(super) type Cells = [f32; PADDED];
 
@@ -29,20 +30,23 @@ pub(super) fn padded(cells: &[f32]) -> Cells {
     std::array::from_fn(|index| cells.get(index).copied().unwrap_or(0.0))
 }
 
+#[inline]
 pub(super) fn minus(a: &Cells, b: &Cells) -> Cells {
     let mut difference = *a;
     add_scaled(&mut difference, -1.0, b);
     difference
 }
 
+#[inline]
 pub(super) fn add_scaled(sum: &mut Cells, weight: f32, cells: &Cells) {
     sum.iter_mut().zip(cells).for_each(|(sum, cell)| *sum += weight * cell);
 }
 
+#[inline]
 pub(super) fn distance_squared(a: &Cells, b: &Cells) -> f32 {
-    let mut lanes = [0.0; 8];
-    for (a, b) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0) {
-        for lane in 0..8 {
+    let mut lanes = [0.0; LANES];
+    for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
+        for lane in 0..LANES {
             lanes[lane] += (a[lane] - b[lane]) * (a[lane] - b[lane]);
         }
     }
