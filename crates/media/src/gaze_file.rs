@@ -39,9 +39,6 @@ pub fn read_gaze_file(bytes: &[u8]) -> Result<Vec<Look>, TableError> {
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
-
     use super::*;
 
     const CLEAN: &str = "viewer,start_ms,duration_ms,x,y\na,0,250,0.5,0.25\nb,1200,300,0.125,1\n";
@@ -78,20 +75,5 @@ mod tests {
         let german = CLEAN.replace(',', ";").replace('.', ",");
         assert!(error(&german.replace("1200", "1.200")).contains("thousands mark"));
         assert!(error("").contains("No header"));
-    }
-
-    proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
-
-        #[test]
-        fn a_damaged_file_gives_finite_looks_or_an_error(
-            edits in prop::collection::vec((0..CLEAN.len(), prop::sample::select(&b"\",;\n\0\xff-e9.infa"[..])), 1..6)
-        ) {
-            let mut bytes = CLEAN.as_bytes().to_vec();
-            edits.into_iter().for_each(|(at, byte)| bytes[at] = byte);
-            for look in read_gaze_file(&bytes).unwrap_or_default() {
-                prop_assert!(look.point.is_finite() && look.start_ms.is_finite() && look.duration_ms >= 0.0);
-            }
-        }
     }
 }

@@ -134,6 +134,13 @@ mod tests {
     }
 
     #[test]
+    fn a_length_that_the_batch_does_not_have_is_refused_without_allocating_it() {
+        let endless = [[FORMAT, 1, 0, 1].as_slice(), &[0xff; 9], &[0x01]].concat();
+        assert_eq!(Batch::decode(&endless), Err(BatchError::Malformed));
+        assert_eq!(Batch::header(&endless), Ok((1, 0)));
+    }
+
+    #[test]
     fn other_formats_trailing_bytes_and_repeated_times_are_named() {
         assert_eq!(Batch::decode(&[9, 0]), Err(BatchError::UnknownFormat(9)));
         assert_eq!(

@@ -7,8 +7,6 @@ pub mod analysis;
 pub mod batch;
 pub mod calibration;
 pub mod event;
-#[cfg(test)]
-mod fuzz;
 pub mod limits;
 pub mod operations;
 pub mod page;

@@ -80,10 +80,10 @@ struct PressEntry {
 }
 
 /// A checked description, whose files all exist.
-pub(crate) struct Recording {
+pub struct Recording {
     pub subject: String,
     pub screen: Screen,
-    pub camera: Camera,
+    pub(crate) camera: Camera,
     /// Each stimulus's file and reference gaze.
     pub stimuli: Vec<(PathBuf, Vec<Look>)>,
     pub showings: Vec<Showing>,
@@ -93,7 +93,7 @@ pub(crate) struct Recording {
     calibration: Vec<Target>,
 }
 
-pub(crate) fn read_all(paths: &[PathBuf], ffmpeg: &Ffmpeg) -> Result<Vec<Recording>, TrackError> {
+pub fn read_all(paths: &[PathBuf], ffmpeg: &Ffmpeg) -> Result<Vec<Recording>, TrackError> {
     let recordings =
         paths.par_iter().map(|path| read(path, ffmpeg)).collect::<Result<Vec<_>, _>>()?;
     let mut seen = HashMap::new();

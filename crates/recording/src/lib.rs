@@ -10,6 +10,7 @@ mod stimuli;
 use std::path::{Path, PathBuf};
 
 pub use camera::track_stills;
+pub use description::{Recording, read_all};
 pub use error::{Problem, TrackError};
 pub use report::Outcome;
 use tacit_gaze::{Method, Viewing};
@@ -17,7 +18,6 @@ use tacit_media::{Ffmpeg, side_by_side};
 use tacit_vision::Networks;
 
 use crate::cohort::Member;
-use crate::description::Recording;
 use crate::stimuli::Library;
 
 /// How far one part of the work is.
@@ -38,7 +38,7 @@ pub fn track(
     progress: impl Fn(Progress<'_>) + Sync,
 ) -> Result<Vec<Outcome>, TrackError> {
     let ffmpeg = Ffmpeg::find().map_err(TrackError::at("ffmpeg"))?;
-    let recordings = description::read_all(paths, &ffmpeg)?;
+    let recordings = read_all(paths, &ffmpeg)?;
     std::fs::create_dir_all(out).map_err(TrackError::at(out))?;
 
     let library = Library::analyse(&recordings, &ffmpeg, networks, &progress)?;
