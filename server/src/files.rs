@@ -17,11 +17,15 @@ use object_store::prefix::PrefixStore;
 use object_store::{ObjectStore, ObjectStoreExt, RetryConfig};
 use tempfile::NamedTempFile;
 use tokio::io::AsyncWriteExt;
+use tokio::task::JoinSet;
 
 use crate::Result;
 use crate::app::Storage;
 
 const SCRATCH_LIFE: Duration = Duration::from_secs(24 * 3600);
+/// Each write waits for the disk or the network, so many small files go side by side.
+const AT_ONCE: usize = 16;
+pub const SMALL_BYTES: u64 = 1 << 20;
 
 #[derive(Clone)]
 pub struct Files {
@@ -123,17 +127,46 @@ impl Files {
     }
 
     pub async fn copy_folder(&self, from: &Key, to: &Key) -> Result<()> {
-        for key in self.list(from).await? {
+        let copy = |key: Key| async move {
             let copy: Key =
                 to.parts().chain(key.prefix_match(from).into_iter().flatten()).collect();
-            self.store.copy(&key, &copy).await?;
-        }
-        Ok(())
+            self.store.copy(&key, &copy).await
+        };
+        let keys = futures::stream::iter(self.list(from).await?);
+        Ok(keys.map(copy).buffer_unordered(AT_ONCE).try_collect().await?)
     }
 
     pub async fn delete_folder(&self, folder: &Key) -> Result<()> {
         let keys = futures::stream::iter(self.list(folder).await?).map(Ok).boxed();
         self.store.delete_stream(keys).try_collect::<Vec<_>>().await?;
+        Ok(())
+    }
+}
+
+/// Writes that are under way. None is sure to be stored before [`Self::finish`].
+#[derive(Default)]
+pub struct Writes(JoinSet<Result<()>>);
+
+impl Writes {
+    pub async fn add(&mut self, files: &Files, key: Key, bytes: Vec<u8>) -> Result<()> {
+        if bytes.len() as u64 > SMALL_BYTES {
+            return files.write(&key, bytes).await;
+        }
+        let files = files.clone();
+        self.0.spawn(async move { files.write(&key, bytes).await });
+        self.leave(AT_ONCE).await
+    }
+
+    pub async fn finish(&mut self) -> Result<()> {
+        self.leave(0).await
+    }
+
+    async fn leave(&mut self, most: usize) -> Result<()> {
+        while self.0.len() > most
+            && let Some(written) = self.0.join_next().await
+        {
+            written.context("a write was broken off")??;
+        }
         Ok(())
     }
 }

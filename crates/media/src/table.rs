@@ -96,12 +96,14 @@ pub fn read<const N: usize, T>(
         reader.delimiter(separator).has_headers(false).flexible(true).trim(Trim::All);
         reader.from_reader(text.as_bytes()).into_records().map_while(Result::ok)
     };
-    let candidates = SEPARATORS.into_iter().flat_map(|separator| {
-        records(separator)
-            .take(HEADER_WITHIN_LINES)
-            .enumerate()
-            .map(move |(index, record)| (separator, index, record))
-    });
+    let candidates = SEPARATORS.into_iter().filter(|byte| text.as_bytes().contains(byte)).flat_map(
+        |separator| {
+            records(separator)
+                .take(HEADER_WITHIN_LINES)
+                .enumerate()
+                .map(move |(index, record)| (separator, index, record))
+        },
+    );
     let missing = |record: &StringRecord| -> Vec<_> {
         columns.into_iter().filter(|column| positions(record, column).next().is_none()).collect()
     };
@@ -124,9 +126,11 @@ pub fn read<const N: usize, T>(
         let marked = |cell: &str| {
             cell.contains(mark) && cell.chars().all(|c| c.is_ascii_digit() || ".,-".contains(c))
         };
-        records(separator)
-            .skip(index + 1)
-            .any(|record| places.iter().filter_map(|&(_, place)| record.get(place)).any(marked))
+        // Only a quoted cell can hold the separator.
+        text.contains(if mark == char::from(separator) { '"' } else { mark })
+            && records(separator)
+                .skip(index + 1)
+                .any(|record| places.iter().filter_map(|&(_, place)| record.get(place)).any(marked))
     };
     // Semicolons separate cells where commas are decimal marks.
     let unclear_marks: &[char] = match separator {

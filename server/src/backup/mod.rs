@@ -6,7 +6,7 @@
 mod study;
 
 use std::fs::File;
-use std::io::{self, Seek, Write};
+use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -17,7 +17,7 @@ use uuid::Uuid;
 
 use self::study::OneStudy;
 use crate::db::{Database, MIGRATOR, sql};
-use crate::files::{Files, Key};
+use crate::files::{Files, Key, SMALL_BYTES, Writes};
 use crate::{audit, studies};
 
 const MANIFEST: &str = "tacit-backup.json";
@@ -155,15 +155,28 @@ pub async fn restore(database: &Database, files: &Files, from: &Path) -> Result<
     let folder = folder(manifest.study.as_ref());
     let (tables, mut restored) = (tables(&mut tx).await?, 0);
     let cut_short = "The backup is cut short or damaged, so nothing was restored.";
+    let mut writes = Writes::default();
     for entry in entries {
         let mut entry = entry.context(cut_short)?;
-        let mut scratch = files.scratch_file()?;
-        ensure!(io::copy(&mut entry, &mut scratch)? == entry.size(), cut_short);
-        match entry.path()?.to_string_lossy().split_once('/') {
-            Some(("files", key)) if Key::parse(key)?.prefix_matches(&folder) => {
-                files.upload(scratch.path(), &Key::parse(key)?).await?
+        let (name, size) = (entry.path()?.to_string_lossy().into_owned(), entry.size());
+        let mut spool = || {
+            let mut scratch = files.scratch_file()?;
+            ensure!(io::copy(&mut entry, &mut scratch)? == size, cut_short);
+            Ok(scratch)
+        };
+        match name.split_once('/') {
+            Some(("files", key)) => {
+                let key = Key::parse(key).ok().filter(|key| key.prefix_matches(&folder));
+                let (key, mut bytes) = (key.context(cut_short)?, Vec::new());
+                if size > SMALL_BYTES {
+                    files.upload(spool()?.path(), &key).await?;
+                } else {
+                    ensure!(entry.read_to_end(&mut bytes)? as u64 == size, cut_short);
+                    writes.add(files, key, bytes).await?;
+                }
             }
             Some(("tables", table)) if tables.iter().any(|known| known == table) => {
+                let scratch = spool()?;
                 let mut rows = tx.copy_in_raw(&format!("copy {table} from stdin")).await?;
                 rows.read_from(tokio::fs::File::open(scratch.path()).await?).await?;
                 rows.finish().await.context(cut_short)?;
@@ -173,6 +186,7 @@ pub async fn restore(database: &Database, files: &Files, from: &Path) -> Result<
         restored += 1;
     }
     ensure!(restored == manifest.entries, cut_short);
+    writes.finish().await?;
     if let Some((staged, study)) = staged {
         staged.merge(&mut tx, study).await?;
     }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use url::{Position, Url};
 
 use crate::db::sql;
-use crate::files::Key;
+use crate::files::{Key, Writes};
 use crate::stimuli::StoredStimulus;
 use crate::{App, Error, Result};
 
@@ -34,6 +34,8 @@ pub struct Copy {
     pub entries: BTreeMap<String, Entry>,
     pub warnings: Vec<String>,
     bytes: u64,
+    #[serde(skip)]
+    writes: Writes,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,6 +65,7 @@ impl Copy {
             entries: BTreeMap::new(),
             warnings: Vec::new(),
             bytes: 0,
+            writes: Writes::default(),
         }
     }
 
@@ -74,7 +77,8 @@ impl Copy {
         }
     }
 
-    pub async fn save(self, app: &App, stored: &StoredStimulus) -> Result<Self> {
+    pub async fn save(mut self, app: &App, stored: &StoredStimulus) -> Result<Self> {
+        self.writes.finish().await?;
         let list = serde_json::to_vec(&self).context("a site's list cannot be written")?;
         app.files.write(&stored.file(LIST), list).await?;
         Ok(self)
@@ -97,11 +101,14 @@ impl Copy {
             return Ok(());
         }
         self.bytes += bytes.len() as u64;
-        app.files.write(&file_key(stored, number), bytes).await?;
+        self.writes.add(&app.files, file_key(stored, number), bytes).await?;
         self.entries.insert(path, Entry::File { number, media_type });
         let progress = sql("update stimuli set progress = greatest(progress, $2) where id = $1");
         let done = number as f32 / (number + left + 10) as f32;
-        progress.bind(stored.stimulus.id).bind(done).run(&app.db).await?;
+        // About once a percent.
+        if number.is_multiple_of(1 + (number + left) / 100) {
+            progress.bind(stored.stimulus.id).bind(done).run(&app.db).await?;
+        }
         Ok(())
     }
 

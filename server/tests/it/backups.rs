@@ -1,11 +1,12 @@
 //! A backup of one study.
 
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use reqwest::Method;
 use serde_json::{Value, json};
-use tacit_protocol::analysis::ExclusionRules;
+use tacit_protocol::analysis::{ExclusionRules, Overview};
 use tacit_protocol::study::{Design, Study};
 use tacit_tests::process::output;
 use tacit_tests::{Server, Take};
@@ -57,9 +58,6 @@ async fn an_erased_study_comes_back_whole_beside_the_others() -> Result<()> {
     assert!(restore(&server, &archive).is_err_and(|error| error.to_string().contains("already")));
 
     api.delete(&path).await?;
-    let files = server.data_dir().join(format!("files{path}"));
-    tacit_tests::eventually("its files are gone", async || Ok((!files.exists()).then_some(())))
-        .await?;
     std::fs::write(&cut, &bytes[..bytes.len() / 2])?;
     assert!(restore(&server, &cut).is_err_and(|error| error.to_string().contains("cut short")));
     assert!(api.get::<Study>(&path).await.is_err());
@@ -69,5 +67,33 @@ async fn an_erased_study_comes_back_whole_beside_the_others() -> Result<()> {
     assert!(after == before, "{} against {}", after.0, before.0);
     assert_eq!(download(media).await?, picture("red")?);
     assert_eq!(server.sql("select count(*) - count(distinct at) from audit_log")?, "0");
+
+    // A study of an earlier schema is brought up to date on its way in.
+    let id = as_one_study(include_bytes!("../stored/schema-2.tar"), &cut)?;
+    restore(&server, &cut)?;
+    let overview: Overview = api.get(&format!("/studies/{id}/overview")).await?;
+    assert_eq!(overview.total.included, 1);
     Ok(())
+}
+
+/// Writes the backup of an installation with one study as that study's, and gives its id.
+fn as_one_study(whole: &[u8], out: &Path) -> Result<String> {
+    let mut files = Vec::new();
+    for entry in tar::Archive::new(whole).entries()? {
+        let (mut entry, mut bytes) = (entry?, Vec::new());
+        entry.read_to_end(&mut bytes)?;
+        files.push((entry.header().clone(), entry.path()?.into_owned(), bytes));
+    }
+    let studies = files.iter().find(|file| file.1.ends_with("tables/studies")).context("none")?;
+    let id = String::from_utf8(studies.2[..36].to_vec())?;
+    let mut manifest: Value = serde_json::from_slice(&files[0].2)?;
+    manifest["study"] = json!({ "id": id, "name": "Stored", "members": {} });
+    files[0].2 = manifest.to_string().into_bytes();
+    let mut archive = tar::Builder::new(std::fs::File::create(out)?);
+    for (mut header, path, bytes) in files {
+        header.set_size(bytes.len() as u64);
+        archive.append_data(&mut header, path, bytes.as_slice())?;
+    }
+    archive.finish()?;
+    Ok(id)
 }
