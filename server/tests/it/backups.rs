@@ -71,7 +71,7 @@ async fn an_erased_study_comes_back_whole_beside_the_others() -> Result<()> {
     // A study of an earlier schema is brought up to date on its way in.
     let id = as_one_study(include_bytes!("../stored/schema-2.tar"), &cut)?;
     restore(&server, &cut)?;
-    let overview: Overview = api.get(&format!("/studies/{id}/overview")).await?;
+    let overview: Overview = server.api().get(&format!("/studies/{id}/overview")).await?;
     assert_eq!(overview.total.included, 1);
     Ok(())
 }
