@@ -16,6 +16,9 @@ const MOST_OWN_SHIFT: f32 = 0.02;
 const MOST_SOCKET_SHIFT: f32 = 0.07;
 /// Within this on average, the network and an old anchor differ by noise, and their mean is steadier.
 const MOST_DISAGREEMENT: f32 = 0.04;
+/// The network reports about this share of a small movement. Carried points must do the same, since
+/// one calibration serves both.
+const NETWORK_GAIN: f32 = 0.6;
 
 /// A frame in which the eye network was run.
 pub struct EyeAnchor {
@@ -73,13 +76,12 @@ impl EyeAnchor {
     fn carry(&self, frame: &Frame) -> Option<EyeLandmarks> {
         let socket = self.socket.follow(frame, Point::zeros())?;
         let (iris, lid) = (self.iris.follow(frame, socket)?, self.lid.follow(frame, socket)?);
+        let (iris, lid) = ((iris - socket) * NETWORK_GAIN, (lid - socket) * NETWORK_GAIN);
         let down = self.axes.down.normalize();
         let mut eye = self.eye.clone();
-        eye.iris.iter_mut().for_each(|point| *point += iris);
+        eye.iris.iter_mut().for_each(|point| *point += socket + iris);
         eye.contour.iter_mut().for_each(|point| *point += socket);
-        eye.contour[UPPER_LID]
-            .iter_mut()
-            .for_each(|point| *point += down * down.dot(&(lid - socket)));
+        eye.contour[UPPER_LID].iter_mut().for_each(|point| *point += down * down.dot(&lid));
         Some(eye)
     }
 
