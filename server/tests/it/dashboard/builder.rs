@@ -194,6 +194,10 @@ async fn expect_as_built(api: &Api, study: &Study, shop: &Shop) -> Result<()> {
     assert_eq!(settings.method_settings.wang_ji.centre_weight, 0.0);
     assert_eq!(settings.retention.delete_features_after_days, Some(30));
     let fitted = [1, 2, 3].map(|step| settings.fits_on(design, &design.steps[step]));
-    assert_eq!(fitted, [true, false, false]);
+    assert_eq!(
+        fitted,
+        [true, false, true],
+        "the clip was kept out, and both conditions see the poster"
+    );
     Ok(())
 }

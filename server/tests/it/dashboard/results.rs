@@ -1,5 +1,6 @@
 use anyhow::{Context, Result};
 use tacit_demo::shop;
+use tacit_gaze::Method;
 use tacit_gaze::geometry::StimulusPoint;
 use tacit_gaze::viewing::Look;
 use tacit_protocol::analysis::{Area, Areas, Region, Surface};
@@ -13,7 +14,7 @@ use tacit_tests::{Api, Server, Take, eventually};
 use uuid::Uuid;
 
 use super::Dashboard;
-use crate::fixtures::{drawn, picture};
+use crate::fixtures::{adjust, drawn, picture};
 
 /// Where everyone looks in the picture, and in the first and the second half of the video.
 const POSTER: StimulusPoint = StimulusPoint::new(0.25, 0.3);
@@ -272,5 +273,40 @@ async fn every_view_shows_a_taken_study() -> Result<()> {
     page.wait_for_text("Amended by an erasure").await?;
     page.push("Manage").await?;
     page.holds("/Export.*Eras|Eras.*Export/s.test([...document.querySelectorAll('tbody')].pop()?.innerText)").await?;
+    page.finish().await
+}
+
+#[tokio::test]
+async fn scanpaths_hold_the_first_people_until_all_are_loaded() -> Result<()> {
+    let server = Server::shared()?;
+    let (account, api) = server.administrator().await?;
+    let study = api.create_study("Crowd").await?;
+    let stimulus = api.upload(&study, "poster.png", picture("gray")?).await?.id;
+    let steps = vec![
+        Step::new("targets", StepKind::Calibration { pattern: TargetPattern::Nine }),
+        Step::new("poster", StepKind::Picture { stimulus, duration_ms: 1_000 }),
+    ];
+    let study = api.open_study(&study, Design { steps, ..Design::default() }).await?;
+    adjust(&api, &study, |settings| settings.method = Method::Explicit).await?;
+    for seed in 0..26 {
+        let mut take = Take::new(seed);
+        take.targets("targets", TargetPurpose::Calibration, &TargetPattern::Nine.points());
+        let point = if seed == 25 { FILM[1] } else { POSTER };
+        let look = Look { viewer: 0, start_ms: 0.0, duration_ms: 1_000.0, point };
+        take.watch("poster", |path| path.looks(&[look], path.screen.rect(), 1_000.0));
+        take.perform(&api, &api.join(&study, &[]).await?).await?;
+    }
+    api.settled(&study).await?;
+    let page = Dashboard::of(server).await?;
+    page.sign_in(&account.email).await?;
+    page.click(".tile").await?;
+    page.push("Gaze").await?;
+    page.push("Scanpaths").await?;
+    page.wait_for_text("the first 25 of 26 participants").await?;
+    page.push("Load all").await?;
+    page.choose("Participant", "p0026").await?;
+    page.draws_near(FILM[1]).await?;
+    page.holds("!/Load all|Loading participants/.test(document.body.innerText)").await?;
+    page.shoot("dashboard-load-all").await?;
     page.finish().await
 }
