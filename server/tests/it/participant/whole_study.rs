@@ -64,6 +64,8 @@ async fn a_study_built_in_the_dashboard_is_taken_and_gaze_finds_its_element_at_t
     page.push("Gaze").await?;
     page.push("tall: /").await?;
     page.draws_near(StimulusPoint::new(0.5, 0.92)).await?;
+    page.evaluate::<()>("void document.querySelector('.stage').scrollTo(0, 1e4)").await?;
+    page.evaluate::<()>("void document.querySelector('.stage').scrollIntoView()").await?;
     page.shoot("dashboard-tall-screenshot").await.map(drop)
 }
 
@@ -81,6 +83,9 @@ async fn take_everything(lab: &Lab) -> Result<[Range<f64>; 3]> {
     browser.shoot("participant-website").await?;
     browser.choose(Text::TaskDone).await?;
 
+    // Only the screenshot's foot is looked at.
+    browser.show_face(false).await?;
+    browser.read(Text::FaceLost).await?;
     browser.choose(Text::Start).await?;
     browser.wait_for("iframe").await?.enter_frame().await?;
     let scrolled = browser.until("the screenshot's foot", || async {
@@ -89,6 +94,12 @@ async fn take_everything(lab: &Lab) -> Result<[Range<f64>; 3]> {
     });
     scrolled.await?;
     browser.enter_default_frame().await?;
+    browser.show_face(true).await?;
+    let found = browser.until("the face", || async {
+        anyhow::ensure!(!browser.text().await?.contains(Text::FaceLost.english()));
+        Ok(())
+    });
+    found.await?;
     look_at(lab, StimulusPoint::new(0.5, 0.5)).await?;
     browser.choose(Text::TaskDone).await?;
 

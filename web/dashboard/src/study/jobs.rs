@@ -16,7 +16,7 @@ pub fn alarm(study: Open) -> AnyView {
         let Some(job) = failed.filter(|job| job.state == JobState::Failed) else {
             return nothing();
         };
-        let text = format!("A background job has failed. {}", job.error.unwrap_or_default());
+        let text = format!("A background job has failed: {}", job.error.unwrap_or_default());
         block(
             "failure",
             views![notice(Tone::Warning, text), button("See jobs").to(study.path("/manage"))],

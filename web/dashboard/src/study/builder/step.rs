@@ -1,7 +1,7 @@
 //! The editor of one step.
 
 use tacit_gaze::warmup;
-use tacit_protocol::stimulus::StimulusKind;
+use tacit_protocol::stimulus::{Stimulus, StimulusKind};
 use tacit_protocol::study::{SiteSource, Step, StepKind, TargetPattern};
 
 use super::{Draft, beside, files, question, seconds, website};
@@ -56,8 +56,10 @@ pub fn summary(study: Open, kind: &StepKind) -> String {
 /// Names a step after each file that is chosen for it, until someone names it otherwise.
 fn name_after_file(study: Open, step: Bind<Step>) {
     let stem = move |id| {
-        let name = study.stimulus(id?)?.name;
-        Some(name.rsplit_once('.').map_or(name.as_str(), |(stem, _)| stem).to_owned())
+        let Stimulus { name, source_url, .. } = study.stimulus(id?)?;
+        // An import is named after its host, which has no extension.
+        let parts = name.rsplit_once('.').filter(|_| source_url.is_none());
+        Some(parts.map_or(name.as_str(), |(stem, _)| stem).to_owned())
     };
     let named_after = StoredValue::new(step.peek().stimulus());
     Effect::new(move || {
