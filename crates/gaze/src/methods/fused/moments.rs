@@ -6,7 +6,7 @@ use super::posterior::{Likelihood, Sight};
 use crate::attention::{Cue, Grid, Prior};
 use crate::geometry::Screen;
 use crate::sample::Sample;
-use crate::viewing::{Content, Viewing};
+use crate::viewing::{Content, Showing, Viewing};
 
 /// A short viewing uses every frame, and a longer one this many.
 const ENOUGH: f64 = 1800.0;
@@ -87,15 +87,18 @@ pub(super) fn choose(viewing: &Viewing, samples: &[&Sample]) -> Vec<Moment> {
     let gaps = samples.windows(2).map(|pair| pair[1].time_ms - pair[0].time_ms);
     let watched_ms: f64 = gaps.map(|gap_ms| gap_ms.min(STEP_MS)).sum();
     let spacing_ms = (watched_ms / ENOUGH).min(WIDEST_SPACING_MS).max(watched_ms / MOST);
-    let in_warmup = |time_ms| {
-        let stimulus =
-            viewing.showing_at(time_ms).and_then(|showing| viewing.stimuli.get(showing.stimulus));
+    let is_warmup = |showing: &Showing| {
+        let stimulus = viewing.stimuli.get(showing.stimulus);
         stimulus.is_some_and(|stimulus| matches!(stimulus.content, Content::Warmup))
     };
+    let warmups = viewing.showings.iter().filter(|showing| is_warmup(showing));
+    let warmup_ms: f64 = warmups.map(|showing| showing.end_ms - showing.start_ms).sum();
+    let warmup_spacing_ms = spacing_ms.min(STEP_MS.max(warmup_ms / MOST));
     let (prior, mut moments) = (Prior::new(viewing), Vec::<Moment>::new());
     for &&Sample { time_ms, .. } in samples {
         let gap_ms = moments.last().map_or(f64::MAX, |last| time_ms - last.time_ms);
-        let spacing_ms = if in_warmup(time_ms) { spacing_ms.min(STEP_MS) } else { spacing_ms };
+        let in_warmup = viewing.showing_at(time_ms).is_some_and(is_warmup);
+        let spacing_ms = if in_warmup { warmup_spacing_ms } else { spacing_ms };
         if gap_ms > 0.85 * spacing_ms
             && let Some(cues) = prior.cues(time_ms)
         {
