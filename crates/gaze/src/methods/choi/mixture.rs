@@ -1,6 +1,6 @@
 //! Soft clusters by EM on a Gaussian mixture with full covariances (Eqs. 7 to 9).
 
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DMatrixView};
 
 use super::ChoiSettings;
 use super::clusters::{Members, Membership, mean, size};
@@ -10,24 +10,36 @@ use super::features::{CELLS, Cells, PADDED, add_scaled, distance_squared, minus}
 const CANDIDATES: usize = 12;
 /// Smaller responsibilities are taken as none.
 const NEGLIGIBLE: f32 = 0.005;
+/// This many samples are whitened in one product, which stays in the processor's cache.
+const BLOCK: usize = 128;
 
 type Square = [Cells; CELLS];
 
 struct Component {
     mean: Cells,
-    /// The columns of the inverse of the covariance's Cholesky factor.
-    whitening: Square,
+    /// The inverse of the covariance's Cholesky factor, padded with zeros.
+    whitening: DMatrix<f32>,
     /// The log of the mixing weight over the root of the covariance's determinant.
     log_scale: f32,
 }
 
 impl Component {
-    fn log_density(&self, cells: &Cells) -> f32 {
-        let mut white = [0.0; PADDED];
-        for (column, offset) in self.whitening.iter().zip(minus(cells, &self.mean)) {
-            add_scaled(&mut white, offset, column);
+    /// Each candidate, with its log density as its weight.
+    fn weigh(&self, candidates: &[usize], samples: &[Cells]) -> Members {
+        let mut members = Vec::with_capacity(candidates.len());
+        let (mut offsets, mut white) = (Vec::new(), DMatrix::zeros(PADDED, BLOCK));
+        for block in candidates.chunks(BLOCK) {
+            offsets.clear();
+            offsets.extend(block.iter().map(|&sample| minus(&samples[sample], &self.mean)));
+            let offsets = DMatrixView::from_slice(offsets.as_flattened(), PADDED, block.len());
+            white.columns_mut(0, block.len()).gemm(1.0, &self.whitening, &offsets, 0.0);
+            let columns = white.as_slice().as_chunks().0;
+            members.extend(block.iter().zip(columns).map(|(&sample, white)| Membership {
+                sample,
+                weight: self.log_scale - 0.5 * distance_squared(white, &[0.0; PADDED]),
+            }));
         }
-        self.log_scale - 0.5 * distance_squared(&white, &[0.0; PADDED])
+        members
     }
 }
 
@@ -96,9 +108,7 @@ fn maximise(
         let inverse = factor.l_dirty().solve_lower_triangular(&DMatrix::identity(CELLS, CELLS))?;
         Some(Component {
             mean: *mean,
-            whitening: std::array::from_fn(|j| {
-                super::features::padded(inverse.column(j).as_slice())
-            }),
+            whitening: inverse.resize(PADDED, PADDED, 0.0),
             log_scale: size.ln() - 0.5 * factor.ln_determinant(),
         })
     };
@@ -112,12 +122,7 @@ fn expect(
     samples: &[Cells],
 ) -> Vec<Members> {
     let score = |(component, candidates): (&Option<Component>, &Vec<usize>)| {
-        let Some(component) = component else { return Vec::new() };
-        let weigh = |&sample: &usize| Membership {
-            sample,
-            weight: component.log_density(&samples[sample]),
-        };
-        candidates.iter().map(weigh).collect()
+        component.as_ref().map_or_else(Vec::new, |component| component.weigh(candidates, samples))
     };
     let mut clusters: Vec<Members> = components.iter().zip(candidates).map(score).collect();
     let (mut peaks, mut sums) = (vec![f32::MIN; samples.len()], vec![0.0; samples.len()]);
