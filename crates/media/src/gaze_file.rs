@@ -16,6 +16,9 @@ pub fn read_gaze_file(bytes: &[u8]) -> Result<Vec<Look>, TableError> {
         if duration_ms < 0.0 {
             return Err(duration.error("is negative"));
         }
+        if !(start_ms + duration_ms).is_finite() {
+            return Err(duration.error("is too large"));
+        }
         if x.is_missing() || y.is_missing() {
             return Ok(None);
         }

@@ -270,6 +270,11 @@ impl StimulusEntry {
             None => screen.rect().fit(f64::from(info.width) / f64::from(info.height)),
         };
         let start_ms = self.start_ms;
+        if !(start_ms + duration_ms + (rect.left + rect.width) + (rect.top + rect.height))
+            .is_finite()
+        {
+            return Err("its times or `rect_px` are too large");
+        }
         Ok(Showing {
             stimulus,
             start_ms,
