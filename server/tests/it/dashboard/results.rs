@@ -152,8 +152,7 @@ async fn draw_areas(page: &Dashboard, api: &Api, path: &str) -> Result<()> {
     // A colleague saves, and the next change here must not undo that.
     let saved = format!("{path}/surfaces/{}/areas", film.id);
     let theirs = vec![Area { name: "A colleague's".into(), region }];
-    let revision = api.get::<Areas>(&saved).await?.revision;
-    let theirs: Areas = api.put(&saved, &Areas { areas: theirs, revision }).await?;
+    let theirs: Areas = api.put(&saved, &Areas { areas: theirs, revision: None }).await?;
     page.push("Ellipse").await?;
     page.wait_for_text("Someone else has changed these areas").await?;
     page.shoot("dashboard-stale-areas").await?;
