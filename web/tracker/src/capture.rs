@@ -35,7 +35,8 @@ pub struct Capture {
     document: Document,
     video: Video,
     request: Cell<u32>,
-    /// Set once `VideoFrame`s have turned out not to work.
+    /// Set once the worker has turned out not to read `VideoFrame`s.
+    sends_pixels: Cell<bool>,
     canvas: OnceCell<Option<CanvasRenderingContext2d>>,
 }
 
@@ -55,7 +56,13 @@ impl Capture {
         video.set_autoplay(true);
         video.set_src_object(Some(stream));
         document.body().ok_or(JsValue::NULL)?.append_child(&video)?;
-        Ok(Self { document, video, request: Cell::new(0), canvas: OnceCell::new() })
+        Ok(Self {
+            document,
+            video,
+            request: Cell::new(0),
+            sends_pixels: Cell::new(false),
+            canvas: OnceCell::new(),
+        })
     }
 
     pub fn is_hidden(&self) -> bool {
@@ -78,12 +85,16 @@ impl Capture {
     }
 
     pub fn picture(&self) -> Option<Picture> {
-        if self.canvas.get().is_none()
+        // Chromium announces a camera's first frame before it plays, when it cannot be read.
+        if self.video.paused() {
+            return None;
+        }
+        if !self.sends_pixels.get()
             && let Ok(frame) = VideoFrame::new_with_html_video_element(&self.video)
         {
             return Some(Picture::Frame(frame));
         }
-        let context = self.use_canvas()?;
+        let context = self.context()?;
         let (canvas, width, height) =
             (context.canvas()?, self.video.video_width(), self.video.video_height());
         if (canvas.width(), canvas.height()) != (width, height) {
@@ -95,7 +106,11 @@ impl Capture {
     }
 
     /// Takes the slower way, which every browser has, from now on.
-    pub fn use_canvas(&self) -> Option<&CanvasRenderingContext2d> {
+    pub fn use_canvas(&self) {
+        self.sends_pixels.set(true);
+    }
+
+    fn context(&self) -> Option<&CanvasRenderingContext2d> {
         let create = || {
             let canvas: HtmlCanvasElement =
                 self.document.create_element("canvas").ok()?.unchecked_into();

@@ -36,10 +36,11 @@ async fn another_origins_page_gets_samples_gaze_and_named_errors() -> Result<()>
     browser.execute(include_str!("page.js"), vec![]).await?;
     let module = json!(format!("{}/app/module/tacit.js", Server::shared()?.url));
 
-    for browser_lacks in [json!(null), json!("VideoFrame")] {
-        let arguments = vec![module.clone(), json!(calibration), browser_lacks];
+    for (browser_lacks, sent) in [(None, "VideoFrame"), (Some("VideoFrame"), "ImageData")] {
+        let arguments = vec![module.clone(), json!(calibration), json!(browser_lacks)];
         let seen = browser.execute("return page.track(...arguments)", arguments).await?;
         let seen: Vec<(Sample, Gaze)> = seen.convert()?;
+        assert_eq!(browser.evaluate::<String>("page.sent()").await?, sent);
         assert!(seen.is_sorted_by(|(a, _), (b, _)| a.time_ms < b.time_ms));
         assert!(seen.iter().any(|(_, gaze)| gaze.x.is_some()));
         for (sample, gaze) in seen {

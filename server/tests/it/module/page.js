@@ -3,6 +3,24 @@
 (() => {
   /** @typedef {typeof import('../../../../web/module/static/tacit.d.ts')} Tacit */
 
+  /** The class of the last picture that a worker was sent. */
+  let sent = '';
+  Worker.prototype.postMessage = new Proxy(Worker.prototype.postMessage, {
+    apply(post, worker, args) {
+      sent = args[0][0].constructor.name;
+      return Reflect.apply(post, worker, args);
+    },
+  });
+
+  // As with a real camera, the first frame cannot be taken.
+  let frames = 0;
+  window.VideoFrame = new Proxy(VideoFrame, {
+    construct(target, args) {
+      if (frames++ === 0) throw new DOMException('Invalid source state', 'InvalidStateError');
+      return Reflect.construct(target, args);
+    },
+  });
+
   /** Tracks until five frames had eyes. @param {string} url @param {object} calibration @param {string?} lacks */
   async function track(url, calibration, lacks) {
     if (lacks) Reflect.deleteProperty(window, lacks);
@@ -42,5 +60,5 @@
     return [...names, await tacit.loadCalibration({}).catch((error) => error.name)];
   }
 
-  Object.assign(window, { page: { track, errors } });
+  Object.assign(window, { page: { track, errors, sent: () => sent } });
 })();
