@@ -1,9 +1,9 @@
-//! Keeps a participant in a study for a long time, and follows the page's memory and rate.
+//! Keeps a participant in a study for a long time, and fails unless memory and rate stay flat.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Parser;
 use serde_json::json;
 use tacit_bench_system::report;
@@ -13,6 +13,8 @@ use tacit_tests::Server;
 
 /// With the warm-up, it makes a minute.
 const VIDEO_S: u32 = 22;
+/// Memory may grow, and the rate fall, by this share.
+const FLAT: f64 = 0.1;
 
 #[derive(Parser)]
 struct Arguments {
@@ -44,8 +46,18 @@ async fn main() -> Result<()> {
     let at_ms = |minute| stored.since_step(0).map(|all| all.start + f64::from(minute) * 60_000.0);
     let rate = |minute| Ok(stored.rates(at_ms(minute)?..at_ms(minute + 1)?).tracked_frames_per_s);
     let rates = (0..minutes).map(rate).collect::<Result<Vec<_>>>()?;
-    report(
-        "endurance",
-        &json!({ "by_minute": { "page_mb": memory, "tracked_frames_per_s": rates } }),
-    )
+    let (memory_change, rate_change) = (last_over_first(&memory), last_over_first(&rates));
+    let figures = json!({
+        "last_quarter_over_first": { "page_mb": memory_change, "tracked_frames_per_s": rate_change },
+        "by_minute": { "page_mb": memory, "tracked_frames_per_s": rates },
+    });
+    report("endurance", &figures)?;
+    ensure!(memory_change < 1.0 + FLAT && rate_change > 1.0 - FLAT, "memory or rate is not flat");
+    Ok(())
+}
+
+/// The mean of the last quarter of `values` over that of the first.
+fn last_over_first(values: &[f64]) -> f64 {
+    let quarter = values.len().div_ceil(4);
+    values.iter().rev().take(quarter).sum::<f64>() / values.iter().take(quarter).sum::<f64>()
 }

@@ -17,6 +17,7 @@ use tacit_tests::process::output;
 #[derive(Debug, Serialize)]
 pub struct Timing {
     pub mean_ms: f64,
+    pub median_ms: f64,
     pub p95_ms: f64,
     pub frames: usize,
     pub width: u32,
@@ -61,5 +62,6 @@ pub async fn time(browser: &Browser, page: &str, call: &str) -> Result<Timing> {
     let frames = times_ms.len();
     ensure!(faces * 10 > frames * 9, "{call} found a face in only {faces} of {frames} frames");
     times_ms.sort_by(f64::total_cmp);
-    Ok(Timing { p95_ms: times_ms[frames * 95 / 100], mean_ms: mean(times_ms), frames, width })
+    let (median_ms, p95_ms) = (times_ms[frames / 2], times_ms[frames * 95 / 100]);
+    Ok(Timing { median_ms, p95_ms, mean_ms: mean(times_ms), frames, width })
 }
