@@ -15,7 +15,7 @@ use tacit_protocol::batch::Batch;
 use tacit_protocol::operations::Job;
 use tacit_protocol::participation::Joined;
 use tacit_protocol::session::{NewSession, Session};
-use tacit_protocol::study::{Study, StudyChange, StudySettings, StudySummary};
+use tacit_protocol::study::{Study, StudyChange, StudySettings, StudyState, StudySummary};
 use tacit_tests::process::output;
 use tacit_tests::{Api, Client, Server, Stream};
 
@@ -32,17 +32,29 @@ pub struct Lab {
 }
 
 impl Lab {
-    pub async fn new() -> Result<Self> {
+    /// Two that are alike.
+    pub async fn pair() -> Result<[Self; 2]> {
         let server = Server::start(&["--no-sample"])?;
         output(&mut server.command(&["demo"])?)?;
-        let api = server.api();
-        let path = format!("/studies/{}", api.list::<StudySummary>("/studies").await?[0].id);
-        let study: Study = api.get(&path).await?;
+        let first = Self::on(server).await?;
+        let study: Study = first.api.get(&first.study).await?;
         // The views do not depend on the method, and this one fits quickly.
         let settings = Some(StudySettings { method: Method::CentrePrior, ..Default::default() });
-        api.change_study(&study, StudyChange { settings, ..StudyChange::default() }).await?;
-        let lab = Self { server, api, study: path, people: Mutex::default() };
-        lab.settle().await.map(|()| lab)
+        let change = StudyChange { settings, state: Some(StudyState::Open), ..Default::default() };
+        first.api.change_study(&study, change).await?;
+        first.settle().await?;
+
+        let (server, folder) = (Server::start(&["--no-sample"])?, tempfile::tempdir()?);
+        let archive = folder.path().join("demo.tar");
+        output(first.server.command(&["backup", "--study", "demo", "--out"])?.arg(&archive))?;
+        output(server.command(&["restore"])?.arg(&archive))?;
+        Ok([first, Self::on(server).await?])
+    }
+
+    async fn on(server: Server) -> Result<Self> {
+        let api = server.api();
+        let study = format!("/studies/{}", api.list::<StudySummary>("/studies").await?[0].id);
+        Ok(Self { server, api, study, people: Mutex::default() })
     }
 
     /// Waits until they are calibrated, and gives their subjects' paths.

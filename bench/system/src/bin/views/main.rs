@@ -71,8 +71,7 @@ struct Side {
 }
 
 impl Side {
-    async fn new(size: usize, sessions: u64) -> Result<Self> {
-        let lab = Lab::new().await?;
+    async fn new(size: usize, lab: Lab, sessions: u64) -> Result<Self> {
         lab.recruit(PARTICIPANTS..sessions).await?;
         lab.server.sql("vacuum analyze")?;
         Ok(Self { size, places: lab.places().await?, lab })
@@ -97,7 +96,9 @@ impl Side {
 #[tokio::main]
 async fn main() -> Result<()> {
     let Options { sessions, repeats } = Options::parse();
-    let mut sides = [Side::new(0, PARTICIPANTS).await?, Side::new(1, sessions).await?];
+    let [small, large] = Lab::pair().await?;
+    let mut sides =
+        [Side::new(0, small, PARTICIPANTS).await?, Side::new(1, large, sessions).await?];
     let [mut again, mut excluded, mut grown, mut first, mut other, mut memory] =
         std::array::from_fn(|_| Sizes::default());
     let turns = || sides.iter().cycle().take(2 * repeats);
