@@ -15,6 +15,21 @@ use tacit_tests::process::output;
 use tacit_tests::{Api, Server, Take, refusal};
 use uuid::Uuid;
 
+/// Clients rest on the document, so a change to it must be seen and meant.
+#[tokio::test]
+async fn the_openapi_document_is_its_snapshot() -> Result<()> {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/openapi.snap");
+    let mut document: Value = Server::shared()?.api().get("/openapi.json").await?;
+    document.sort_all_objects();
+    document["info"]["version"].take();
+    let served = format!("{document:#}\n");
+    if std::fs::read_to_string(path).ok().as_ref() != Some(&served) {
+        std::fs::write(format!("{path}.new"), served)?;
+        anyhow::bail!("The API has changed. If that is meant, move {path}.new over {path}.");
+    }
+    Ok(())
+}
+
 #[tokio::test]
 async fn the_python_client_gets_the_servers_gaze_from_the_document_alone() -> Result<()> {
     #[derive(Deserialize)]

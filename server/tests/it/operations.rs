@@ -10,7 +10,7 @@ use tacit_protocol::stimulus::{Stimulus, StimulusState};
 use tacit_protocol::study::{Design, Platform, Recruitment};
 use tacit_tests::faults::{self, Storm};
 use tacit_tests::process::{Process, output, tacit};
-use tacit_tests::{Api, Server, Stream, Take, eventually, refusal};
+use tacit_tests::{Api, PASSWORD, Server, Stream, Take, eventually, refusal};
 
 use crate::fixtures::{adjust, empty_second, participant, picture};
 
@@ -189,5 +189,30 @@ async fn a_backup_gives_the_same_gaze_and_retention_then_keeps_only_that() -> Re
     assert_eq!(restored.sql("select distinct report -> 'head' from summaries")?, "[]");
     let refit = api.post::<()>(&format!("{session}/calibrations"), &Recalibrate::default()).await;
     assert_eq!(refusal(refit)?.code, ProblemCode::Conflict);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_log_of_every_request_is_json_and_holds_no_secret_or_recruitment_id() -> Result<()> {
+    let logging = [("TACIT_LOG", "tacit=debug"), ("TACIT_LOG_FORMAT", "json")];
+    let server = Server::start_in(Server::folder()?, &["--no-sample"], &logging)?;
+    let (account, api) = server.administrator().await?;
+    let design = Design { recruitment: Recruitment::preset(Platform::Sona), ..Design::default() };
+    let study = api.open_study(&api.create_study("Logged").await?, design).await?;
+    let link = format!("{}?survey_code=recruit-4711", study.summary.link);
+    let page = api.raw(Method::GET, &link).send().await?;
+    assert!(page.headers()["content-security-policy"].to_str()?.contains("frame-ancestors 'self'"));
+    let (joined, _) = participant(&api, &study, &[("survey_code", "recruit-4711")]).await?;
+    Stream::open(&api.url, &joined.token).await?.store(&empty_second(0)).await?;
+    let subjects = format!("/studies/{}/subjects?external_id=recruit-4711", study.summary.id);
+    assert_eq!(server.api().list::<Subject>(&subjects).await?.len(), 1);
+
+    let log = server.process.log();
+    for secret in ["recruit-4711", &joined.token, &server.token, &account.email, PASSWORD] {
+        assert!(!log.contains(secret), "{log}");
+    }
+    let lines = log.lines().filter_map(|line| serde_json::from_str::<serde_json::Value>(line).ok());
+    let routes: Vec<_> = lines.map(|line| line["span"]["route"].clone()).collect();
+    assert!(routes.contains(&"/api/v1/studies/{id}/subjects".into()), "{log}");
     Ok(())
 }

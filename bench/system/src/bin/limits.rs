@@ -8,11 +8,15 @@ use reqwest::{Body, Method};
 use serde_json::{Value, json};
 use tacit_bench_system::crowd::connect;
 use tacit_bench_system::{peak_mb, report};
+use tacit_gaze::Sample;
+use tacit_gaze::sample::{Gap, Reading};
+use tacit_media::Ffmpeg;
 use tacit_protocol::batch::Batch;
 use tacit_protocol::event::Event;
 use tacit_protocol::study::{Design, Step, StepKind, Study};
 use tacit_protocol::{ProblemCode, limits};
 use tacit_tests::process::output;
+use tacit_tests::shop::zip;
 use tacit_tests::{Api, Server, Take, refusal};
 
 const MEMORY_CAP_MB: u64 = 2_000;
@@ -45,7 +49,26 @@ async fn main() -> Result<()> {
     let nested =
         nested.body(format!(r#"{{"design": {{"steps": [{{"x": {}"#, "[".repeat(4_000_000)));
     ensure!(refusal(Api::send::<Value>(nested).await)?.code == ProblemCode::Malformed);
-    let started = note("4 MB of nested JSON is refused", started)?;
+    note("4 MB of nested JSON is refused", started)?;
+
+    for (case, is_site, bytes) in bad_files()? {
+        let started = Instant::now();
+        let refused = match is_site {
+            true => api.upload_site(&study, "file", bytes).await,
+            false => api.upload(&study, "file", bytes).await,
+        };
+        note(&format!("{case} is refused: {}", refusal(refused)?), started)?;
+    }
+
+    let (mut client, mut stream) = connect(&api, &study, 1).await?.remove(0);
+    let gap = |time_ms| Sample { time_ms: f64::from(time_ms), reading: Reading::Gap(Gap::Blink) };
+    let started = Instant::now();
+    refusal(client.post(&Batch::new(1, 0, (0..50_000).map(gap).collect(), Vec::new())).await)?;
+    let started = note("a batch of 50,000 samples is refused", started)?;
+    for number in 0..2_500 {
+        stream.store(&Batch::new(1, number, vec![gap(number)], Vec::new())).await?;
+    }
+    let started = note("2,500 batches in a row are slowed, and all stored", started)?;
 
     let steps =
         (0..limits::STEPS).map(|index| Step::new(index.to_string(), StepKind::Warmup)).collect();
@@ -66,6 +89,31 @@ async fn main() -> Result<()> {
         .await?;
     note("its gaze is fetched", started)?;
     report("limits", &json!({ "memory_cap_mb": MEMORY_CAP_MB, "cases": figures }))
+}
+
+/// Each with whether it is uploaded as a site.
+fn bad_files() -> Result<[(&'static str, bool, Vec<u8>); 4]> {
+    let drawn = |name: &str, options: &str| {
+        let (folder, mut ffmpeg) = (tempfile::tempdir()?, Command::new(Ffmpeg::find()?.path()));
+        let path = folder.path().join(name);
+        output(ffmpeg.args(["-f", "lavfi", "-i"]).args(options.split(' ')).arg(&path))?;
+        anyhow::Ok(std::fs::read(path)?)
+    };
+    let blank = vec![b' '; 20_000_000];
+    Ok([
+        ("a picture of 100 megapixels", false, drawn("a.jpg", "color=s=10000x10000 -frames:v 1")?),
+        (
+            "a video of 150 minutes",
+            false,
+            drawn("a.mkv", "color=s=16x16:r=1/1000:d=9000 -c:v mjpeg")?,
+        ),
+        (
+            "an archive that unpacks to 400 MB",
+            true,
+            zip((0..20).map(|page| (format!("{page}.html"), &blank)))?,
+        ),
+        ("a path out of an archive", true, zip([("../index.html", "")])?),
+    ])
 }
 
 /// One warm-up to a batch, again and again.
