@@ -1,9 +1,8 @@
 //! Statistics of areas over participants.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::Arc;
 
-use tacit_gaze::measures::{Area, Estimate, Region, median};
+use tacit_gaze::measures::{Area, Estimate, Moments, Region, median};
 use tacit_protocol::analysis::{
     AreaResult, AreaResults, ConditionResult, ElementLooks, SessionQuality,
 };
@@ -17,11 +16,8 @@ use crate::viewed::Viewed;
 const MOST_BINS: f64 = 60.0;
 const BIN_STEP_MS: f64 = 250.0;
 
-/// How many measures of the whole trial start an [`AreaRow`]. Its share of each bin follows.
+/// How many measures of the whole trial an area has. Its share of each bin follows them.
 const MEASURES: usize = 5;
-
-/// One subject's trials, each with a row for every area.
-type Subject = Vec<Arc<[AreaRow]>>;
 
 /// The median error in fractions of the surface, and whether it is measured or only expected.
 pub fn typical_error(trials: &[(&SessionQuality, [f64; 2])]) -> Option<([f64; 2], bool)> {
@@ -49,29 +45,26 @@ pub fn area_results(stage: &Stage, areas: &[Area], trials: &[Viewed]) -> AreaRes
         trials.iter().map(|trial| (trial.session, trial.digest.looks.degree)).collect();
     let error = typical_error(&degrees);
     let key = fingerprint(&format!("{areas:?} {bin_ms} {bins}"));
+    let width = MEASURES + bins;
     let measure = |looks: &Looks| {
-        areas
-            .iter()
-            .map(|area| row(looks, &area.region, bin_ms, bins).unwrap_or_default())
-            .collect()
+        let each = areas.iter().map(|area| measures(looks, &area.region, bin_ms, bins));
+        each.flat_map(|known| known.unwrap_or_else(|| vec![f64::NAN; width])).collect()
     };
-    let mut groups = BTreeMap::<&Option<String>, BTreeMap<u128, Subject>>::new();
+    let mut groups = BTreeMap::<&Option<String>, Vec<(u128, AreaRow)>>::new();
     for Viewed { session, digest } in trials {
-        let subjects = groups.entry(&session.condition).or_default();
-        subjects
-            .entry(session.subject_id.as_u128())
-            .or_default()
-            .push(digest.measured(key, measure));
+        let row = (session.subject_id.as_u128(), digest.measured(key, measure));
+        groups.entry(&session.condition).or_default().push(row);
     }
+    let groups: Vec<_> = (groups.into_iter())
+        .map(|(condition, rows)| (condition, over_subjects(rows, areas.len() * width)))
+        .collect();
     let result = |(index, Area { name, region }): (usize, &Area)| AreaResult {
         name: name.clone(),
         too_small: size(stage, region)
             .zip(error)
             .is_some_and(|(size, (error, _))| size[0] < 2.0 * error[0] || size[1] < 2.0 * error[1]),
         conditions: (groups.iter())
-            .map(|(&condition, subjects)| {
-                condition_result(condition, subjects.values(), index, bins)
-            })
+            .map(|(condition, all)| condition_result(condition, &all[index * width..][..width]))
             .collect(),
     };
     AreaResults { bin_ms, areas: areas.iter().enumerate().map(result).collect() }
@@ -91,7 +84,7 @@ fn size(stage: &Stage, region: &Region) -> Option<[f64; 2]> {
     }
 }
 
-fn row(looks: &Looks, region: &Region, bin_ms: f64, bins: usize) -> Option<AreaRow> {
+fn measures(looks: &Looks, region: &Region, bin_ms: f64, bins: usize) -> Option<Vec<f64>> {
     let whole = looks.measures(region)?;
     let measures: [f64; MEASURES] = [
         whole.visits.min(1).into(),
@@ -103,47 +96,32 @@ fn row(looks: &Looks, region: &Region, bin_ms: f64, bins: usize) -> Option<AreaR
     Some([&measures[..], &shares(looks, &looks.hits(region)?, bin_ms, bins)].concat())
 }
 
-fn condition_result<'a>(
-    condition: &Option<String>,
-    subjects: impl ExactSizeIterator<Item = &'a Subject>,
-    area: usize,
-    bins: usize,
-) -> ConditionResult {
-    let mut columns: Vec<_> =
-        (0..MEASURES + bins).map(|_| Vec::with_capacity(subjects.len())).collect();
-    for trials in subjects {
-        let row = match trials.as_slice() {
-            [only] => &only[area],
-            several => &mean_row(several.iter().map(|rows| &rows[area]), columns.len()),
-        };
-        for (column, &value) in columns.iter_mut().zip(row) {
-            if !value.is_nan() {
-                column.push(value);
-            }
+/// Someone with several sessions counts once, by their mean.
+fn over_subjects(mut trials: Vec<(u128, AreaRow)>, width: usize) -> Vec<Moments> {
+    trials.sort_by_key(|(subject, _)| *subject);
+    let mean = |own: &[(u128, AreaRow)]| match own {
+        [(_, only)] => only.clone(),
+        _ => {
+            let rows: Vec<_> = own.iter().map(|(_, row)| row).collect();
+            Moments::of_columns(&rows, width).into_iter().map(Moments::mean).collect()
         }
-    }
-    ConditionResult {
-        condition: condition.clone(),
-        looked: Estimate::of_proportion(&columns[0]),
-        dwell_ms: Estimate::of_mean(&columns[1], f64::MAX),
-        first_fixation_ms: Estimate::of_mean(&columns[2], f64::MAX),
-        visits: Estimate::of_mean(&columns[3], f64::MAX),
-        share: Estimate::of_mean(&columns[4], 1.0),
-        share_over_time: columns[MEASURES..]
-            .iter()
-            .map(|bin| Estimate::of_mean(bin, 1.0))
-            .collect(),
-    }
+    };
+    Moments::of_columns(&trials.chunk_by(|a, b| a.0 == b.0).map(mean).collect::<Vec<_>>(), width)
 }
 
-/// Someone with several sessions counts once, by their mean.
-fn mean_row<'a>(rows: impl Iterator<Item = &'a AreaRow> + Clone, width: usize) -> AreaRow {
-    let mean = |column| {
-        let known =
-            rows.clone().filter_map(|row| row.get(column).filter(|value: &&f64| !value.is_nan()));
-        known.clone().sum::<f64>() / known.count() as f64
-    };
-    (0..width).map(mean).collect()
+fn condition_result(condition: &Option<String>, columns: &[Moments]) -> ConditionResult {
+    ConditionResult {
+        condition: condition.clone(),
+        looked: Estimate::of_proportion(columns[0]),
+        dwell_ms: Estimate::of_mean(columns[1], f64::MAX),
+        first_fixation_ms: Estimate::of_mean(columns[2], f64::MAX),
+        visits: Estimate::of_mean(columns[3], f64::MAX),
+        share: Estimate::of_mean(columns[4], 1.0),
+        share_over_time: columns[MEASURES..]
+            .iter()
+            .map(|&bin| Estimate::of_mean(bin, 1.0))
+            .collect(),
+    }
 }
 
 /// The share of each bin's fixation time that was in the area; NaN for a bin without any.

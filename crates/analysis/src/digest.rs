@@ -13,7 +13,7 @@ pub struct Digest {
     /// For each element that was looked at, its fingerprint and for how long.
     pub(crate) dwells_ms: Vec<(u64, f64)>,
     /// In the areas that were last asked for, under their fingerprint.
-    measured: Mutex<Option<(u64, Arc<[AreaRow]>)>>,
+    measured: Mutex<Option<(u64, AreaRow)>>,
 }
 
 #[derive(Clone, Copy)]
@@ -23,8 +23,8 @@ pub(crate) struct Spot {
     pub end_ms: f32,
 }
 
-/// A trial's measures in one area, with NaN for those that it lacks. Empty without any data.
-pub(crate) type AreaRow = Vec<f64>;
+/// A trial's measures in one area after another, with NaN for those that it lacks.
+pub(crate) type AreaRow = Arc<[f64]>;
 
 impl From<Looks> for Digest {
     fn from(looks: Looks) -> Self {
@@ -44,11 +44,7 @@ impl From<Looks> for Digest {
 
 impl Digest {
     /// What `measure` gives. `key` names all that it uses besides the looks.
-    pub(crate) fn measured(
-        &self,
-        key: u64,
-        measure: impl FnOnce(&Looks) -> Arc<[AreaRow]>,
-    ) -> Arc<[AreaRow]> {
+    pub(crate) fn measured(&self, key: u64, measure: impl FnOnce(&Looks) -> AreaRow) -> AreaRow {
         let mut held = self.measured.lock().unwrap_or_else(PoisonError::into_inner);
         held.take_if(|held| held.0 != key);
         held.get_or_insert_with(|| (key, measure(&self.looks))).1.clone()

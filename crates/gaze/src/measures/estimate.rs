@@ -14,14 +14,49 @@ pub struct Estimate {
     pub high: Option<f64>,
 }
 
+/// All that an [`Estimate`] needs of one column of a table.
+#[derive(Clone, Copy, Debug)]
+pub struct Moments {
+    count: f64,
+    mean: f64,
+    /// About the mean.
+    squares: f64,
+}
+
+impl Moments {
+    /// Of each of `width` columns, leaving out NaN. It goes along the rows, which uses SIMD.
+    pub fn of_columns(rows: &[impl AsRef<[f64]>], width: usize) -> Vec<Self> {
+        let [mut counts, mut means, mut squares] = [(); 3].map(|()| vec![0.0; width]);
+        let known = |value: f64| if value.is_nan() { 0.0 } else { value };
+        for row in rows {
+            for ((count, sum), &value) in counts.iter_mut().zip(&mut means).zip(row.as_ref()) {
+                *count += if value.is_nan() { 0.0 } else { 1.0 };
+                *sum += known(value);
+            }
+        }
+        means.iter_mut().zip(&counts).for_each(|(sum, count)| *sum /= count);
+        for row in rows {
+            for ((sum, mean), value) in squares.iter_mut().zip(&means).zip(row.as_ref()) {
+                *sum += known((value - mean).powi(2));
+            }
+        }
+        (0..width)
+            .map(|at| Self { count: counts[at], mean: means[at], squares: squares[at] })
+            .collect()
+    }
+
+    /// NaN without values.
+    pub fn mean(self) -> f64 {
+        self.mean
+    }
+}
+
 impl Estimate {
     /// Student's interval, cut to what is possible: from 0 to `most`.
-    pub fn of_mean(values: &[f64], most: f64) -> Option<Self> {
-        let (count, mean) = count_and_mean(values)?;
-        let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
-        let reach = (values.len() > 1)
-            .then(|| student_975(values.len() - 1) * (squares / (count - 1.0) / count).sqrt());
-        Some(Self {
+    pub fn of_mean(Moments { count, mean, squares }: Moments, most: f64) -> Option<Self> {
+        let reach = (count > 1.0)
+            .then(|| student_975(count as usize - 1) * (squares / (count - 1.0) / count).sqrt());
+        (count > 0.0).then(|| Self {
             participants: count as u32,
             mean,
             low: reach.map(|reach| (mean - reach).max(0.0)),
@@ -30,18 +65,13 @@ impl Estimate {
     }
 
     /// Wilson's interval, for values that are 0 or 1.
-    pub fn of_proportion(values: &[f64]) -> Option<Self> {
-        let (count, mean) = count_and_mean(values)?;
+    pub fn of_proportion(Moments { count, mean, .. }: Moments) -> Option<Self> {
         let pull = Z * Z / count;
         let reach = Z * (mean * (1.0 - mean) / count + pull / count / 4.0).sqrt();
         let end = |reach: f64| Some(((mean + pull / 2.0 + reach) / (1.0 + pull)).clamp(0.0, 1.0));
-        Some(Self { participants: count as u32, mean, low: end(-reach), high: end(reach) })
+        let (participants, low, high) = (count as u32, end(-reach), end(reach));
+        (count > 0.0).then_some(Self { participants, mean, low, high })
     }
-}
-
-fn count_and_mean(values: &[f64]) -> Option<(f64, f64)> {
-    let count = values.len() as f64;
-    (!values.is_empty()).then(|| (count, values.iter().sum::<f64>() / count))
 }
 
 /// The 97.5% point of Student's t: exact for few degrees of freedom, then Cornish and Fisher's.
@@ -57,6 +87,12 @@ fn student_975(freedom: usize) -> f64 {
 mod tests {
     use super::*;
 
+    /// Beside another column, and with a missing value.
+    fn of(values: &[f64]) -> Moments {
+        let rows: Vec<_> = values.iter().chain(&[f64::NAN]).map(|&value| [7.0, value]).collect();
+        Moments::of_columns(&rows, 2)[1]
+    }
+
     fn assert_interval(found: Option<Estimate>, low: f64, high: f64) {
         let found = found.unwrap();
         let misses = [found.low.unwrap() - low, found.high.unwrap() - high];
@@ -67,10 +103,11 @@ mod tests {
     #[test]
     fn intervals_are_students_and_wilsons() {
         let values: Vec<f64> = (1..=10).map(f64::from).collect();
-        assert_interval(Estimate::of_mean(&values, f64::MAX), 3.3341, 7.6659);
-        assert_interval(Estimate::of_mean(&values[5..], f64::MAX), 6.0368, 9.9632);
-        assert_interval(Estimate::of_proportion(&[1.0; 10]), 0.7225, 1.0);
-        assert_interval(Estimate::of_proportion(&[1.0, 0.0, 0.0, 0.0]), 0.0456, 0.6994);
-        assert_eq!(Estimate::of_mean(&[3.0], f64::MAX).unwrap().low, None);
+        assert_interval(Estimate::of_mean(of(&values), f64::MAX), 3.3341, 7.6659);
+        assert_interval(Estimate::of_mean(of(&values[5..]), f64::MAX), 6.0368, 9.9632);
+        assert_interval(Estimate::of_proportion(of(&[1.0; 10])), 0.7225, 1.0);
+        assert_interval(Estimate::of_proportion(of(&[1.0, 0.0, 0.0, 0.0])), 0.0456, 0.6994);
+        assert_eq!(Estimate::of_mean(of(&[3.0]), f64::MAX).unwrap().low, None);
+        assert_eq!(Estimate::of_mean(of(&[]), 1.0), None);
     }
 }

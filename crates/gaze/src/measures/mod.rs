@@ -6,7 +6,7 @@ mod fixations;
 mod validation;
 
 pub use areas::{Area, AreaMeasures, InvalidArea, Keyframe, Region, Shape};
-pub use estimate::Estimate;
+pub use estimate::{Estimate, Moments};
 pub use fixations::{Fixation, FixationFilter};
 pub use validation::{Length, TargetResult, Validation};
 

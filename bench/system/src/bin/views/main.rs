@@ -59,7 +59,7 @@ const OTHERS: [&str; 24] = [
 struct Options {
     #[arg(long, default_value_t = 1000)]
     sessions: u64,
-    /// How often each view is timed in each way
+    /// How often each view is timed after each kind of change
     #[arg(long, default_value_t = 7)]
     repeats: usize,
 }
@@ -103,7 +103,7 @@ async fn main() -> Result<()> {
         std::array::from_fn(|_| Sizes::default());
     let turns = || sides.iter().cycle().take(2 * repeats);
     for route in RESULTS.into_iter().chain(OTHERS) {
-        for side in turns() {
+        for side in (0..5).flat_map(|_| turns()) {
             side.get(route).await?;
             side.time(&mut again, route).await?;
         }
