@@ -8,6 +8,9 @@ use crate::sample::{Gap, Reading, Sample};
 const LEAST_STEP_MS: f64 = 1.0;
 /// More missed frames than this are an interruption, which has a reason of its own.
 const MOST_MISSED: u32 = 60;
+/// Most frames are tracked at once, so a short queue outlasts a slow one. A longer queue would keep
+/// the camera from its few buffers.
+const MOST_WAITING: usize = 2;
 
 enum Slot<P> {
     Waiting(P),
@@ -15,7 +18,7 @@ enum Slot<P> {
     Done(Reading),
 }
 
-/// At most one picture is being tracked, and only the newest waits.
+/// At most one picture is being tracked, and only the newest wait.
 pub struct FrameOrder<P> {
     slots: VecDeque<(f64, Slot<P>)>,
     last_ms: f64,
@@ -33,10 +36,9 @@ impl<P> FrameOrder<P> {
     pub fn frame(&mut self, number: u32, time_ms: f64, picture: Result<P, Gap>) {
         let steps = self.last_number.replace(number).map_or(0, |last| number.saturating_sub(last));
         let from_ms = self.last_ms;
-        for (_, slot) in &mut self.slots {
-            if matches!(slot, Slot::Waiting(_)) {
-                *slot = Slot::Done(Reading::Gap(Gap::Dropped));
-            }
+        let waiting = self.slots.iter_mut().filter(|(_, slot)| matches!(slot, Slot::Waiting(_)));
+        for (_, slot) in waiting.rev().skip(MOST_WAITING - 1) {
+            *slot = Slot::Done(Reading::Gap(Gap::Dropped));
         }
         for step in (1..steps).take_while(|_| steps <= MOST_MISSED) {
             let missed_ms = from_ms + (time_ms - from_ms) * f64::from(step) / f64::from(steps);
@@ -95,18 +97,22 @@ mod tests {
         assert_eq!(order.begin(), Some((100.0, 'a')));
         order.frame(2, 130.0, Ok('b'));
         order.frame(4, 190.0, Ok('d'));
+        order.frame(5, 220.0, Ok('e'));
         assert_eq!((order.begin(), order.pop()), (None, None));
         order.finish(Reading::Gap(Gap::Blink));
         assert_eq!(order.begin(), Some((190.0, 'd')));
-        order.frame(5, 150.0, Err(Gap::Hidden));
+        order.frame(6, 150.0, Err(Gap::Hidden));
         order.finish(Reading::Gap(Gap::NoFace));
+        assert_eq!(order.begin(), Some((220.0, 'e')));
+        order.finish(Reading::Gap(Gap::TooFar));
 
         let expected = [
             (100.0, Gap::Blink),
             (130.0, Gap::Dropped),
             (160.0, Gap::Dropped),
             (190.0, Gap::NoFace),
-            (191.0, Gap::Hidden),
+            (220.0, Gap::TooFar),
+            (221.0, Gap::Hidden),
         ];
         let expected =
             expected.map(|(time_ms, gap)| Sample { time_ms, reading: Reading::Gap(gap) });

@@ -3,12 +3,12 @@
 use tacit_gaze::framing::Framing;
 use tacit_gaze::sample::{Gap, Reading, WebcamFeatures};
 
-use crate::anchor::{EyeAnchor, FaceAnchor};
+use crate::anchor::{Anchors, Carried};
 use crate::blink::Blinks;
 use crate::crop::Crop;
 use crate::detect::{Detection, windows};
 use crate::landmarks::Mesh;
-use crate::{Frame, Landmarks, Networks, features, framing, pose};
+use crate::{EyeLandmarks, Frame, Landmarks, Networks, features, framing, pose};
 
 /// Low, because the mesh checks each detection.
 const LEAST_DETECTION_SCORE: f32 = 0.25;
@@ -30,8 +30,7 @@ pub struct Tracker {
     networks: Networks,
     /// Where the face was last seen.
     last_crop: Option<Crop>,
-    face_anchor: Option<FaceAnchor>,
-    eye_anchors: [Option<EyeAnchor>; 2],
+    anchors: Anchors,
     landmarks: Option<Landmarks>,
     framing: Framing,
     blinks: Blinks,
@@ -44,8 +43,7 @@ impl Tracker {
         Self {
             networks: networks.clone(),
             last_crop: None,
-            face_anchor: None,
-            eye_anchors: [None, None],
+            anchors: Anchors::default(),
             landmarks: None,
             framing: Framing::default(),
             blinks: Blinks::default(),
@@ -80,18 +78,38 @@ impl Tracker {
         if !frame.is_readable() {
             return Err(Gap::Unreadable);
         }
-        let carried = followed.and_then(|_| self.face_anchor.as_ref()?.carry(frame, time_ms));
-        let mesh = carried.or_else(|| self.find_mesh(frame, time_ms, followed, still));
+        if followed.is_none() {
+            self.anchors.clear();
+        }
+        let (mesh, mut eyes) = self.anchors.carry(frame, time_ms);
+        let mesh = match mesh {
+            Some(Carried { part, is_due: false, .. }) => Some(part),
+            carried => {
+                let expected = carried.as_ref().map(|mesh| mesh.part.crop()).or(followed);
+                let mesh = expected.and_then(|crop| self.settle(frame, crop, MOST_CROP_ERROR));
+                let mesh = mesh.or_else(|| self.search(frame, still));
+                let tolerance =
+                    if carried.is_some() { MOST_CROP_ERROR } else { SETTLED_CROP_ERROR };
+                match mesh.as_ref().zip(expected) {
+                    Some((mesh, crop)) if mesh.crop_error(crop) < tolerance => {
+                        self.anchors.hold_face(frame, time_ms, mesh.clone());
+                    }
+                    _ => {
+                        self.anchors.clear();
+                        eyes = Default::default();
+                    }
+                }
+                mesh
+            }
+        };
         let crop = mesh.as_ref().map(Mesh::crop);
         self.framing = framing::measure(frame, crop);
         let is_dark =
             self.framing.face.map_or(self.framing.brightness, |face| face.brightness) < DARK;
         let mesh = mesh.ok_or(if is_dark { Gap::TooDark } else { Gap::NoFace })?;
         self.last_crop = crop;
-        let [left, right] = [0, 1].map(|eye| {
-            let find = || self.networks.eye(frame, &mesh, eye);
-            EyeAnchor::measure(&mut self.eye_anchors[eye], frame, time_ms, find)
-        });
+        let [left, right] =
+            [0, 1].map(|eye| self.eye(frame, time_ms, &mesh, eye, eyes[eye].take()));
         let eyes = left.zip(right).ok_or(Gap::Unreadable)?.into();
         let landmarks = Landmarks { mesh: mesh.points, presence: mesh.presence, eyes };
         let landmarks = self.landmarks.insert(landmarks);
@@ -106,25 +124,21 @@ impl Tracker {
         Ok(Reading::Webcam(Box::new(features)))
     }
 
-    /// Runs the mesh where the face is `expected`, or else looks for a face.
-    fn find_mesh(
+    fn eye(
         &mut self,
         frame: &Frame,
         time_ms: f64,
-        expected: Option<Crop>,
-        still: bool,
-    ) -> Option<Mesh> {
-        let mesh = expected.and_then(|crop| self.settle(frame, crop, MOST_CROP_ERROR));
-        let mesh = mesh.or_else(|| self.search(frame, still));
-        let settled = mesh
-            .as_ref()
-            .zip(expected)
-            .filter(|(mesh, crop)| mesh.crop_error(*crop) < SETTLED_CROP_ERROR);
-        self.face_anchor = settled.map(|(mesh, _)| FaceAnchor::new(frame, time_ms, mesh.clone()));
-        if self.face_anchor.is_none() {
-            self.eye_anchors = [None, None];
-        }
-        mesh
+        mesh: &Mesh,
+        eye: usize,
+        carried: Option<Carried<EyeLandmarks>>,
+    ) -> Option<EyeLandmarks> {
+        let found = match carried {
+            Some(Carried { part, is_due: false, .. }) => return Some(part),
+            Some(carried) => carried.steady(self.networks.eye(frame, mesh, eye)?),
+            None => self.networks.eye(frame, mesh, eye)?,
+        };
+        self.anchors.hold_eye(frame, time_ms, eye, found.clone());
+        Some(found)
     }
 
     /// The mesh of the face in `crop`, from a second and better crop if that one was off.

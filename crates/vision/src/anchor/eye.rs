@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::is_recent;
+use super::Carried;
 use super::patch::{Patch, lattice};
 use crate::crop::Crop;
 use crate::{EyeLandmarks, Frame, Point};
@@ -12,8 +12,8 @@ const CORNERS: [usize; 2] = [0, 8];
 const UPPER_LID: Range<usize> = 9..16;
 
 /// These three are in corner distances. The iris moves this far in a glance of about 2.5 degrees.
-const MOST_OWN_SHIFT: f32 = 0.02;
-const MOST_SOCKET_SHIFT: f32 = 0.07;
+const OWN_REACH: f32 = 0.02;
+const SOCKET_REACH: f32 = 0.07;
 /// Within this on average, the network and an old anchor differ by noise, and their mean is steadier.
 const MOST_DISAGREEMENT: f32 = 0.04;
 /// The network reports about this share of a small movement. Carried points must do the same, since
@@ -24,8 +24,8 @@ const NETWORK_GAIN: f32 = 0.6;
 pub struct EyeAnchor {
     eye: EyeLandmarks,
     time_ms: f64,
-    /// From the corner on the image's left to the other, and as far down.
-    axes: Crop,
+    /// The eye's own downward direction.
+    down: Point,
     socket: Patch,
     iris: Patch,
     lid: Patch,
@@ -44,49 +44,38 @@ impl EyeAnchor {
         let iris = lattice(16, 8).map(|at| from(eye.iris[0], 0.28 * at.x, 0.14 * at.y));
         let lid = (eye.contour[UPPER_LID].iter())
             .flat_map(|&point| lattice(2, 6).map(move |at| from(point, 0.06 * at.x, 0.08 * at.y)));
-        let reach_px = MOST_OWN_SHIFT * axes.side_px();
+        let reach_px = OWN_REACH * axes.side_px();
         Self {
-            socket: Patch::new(frame, socket, MOST_SOCKET_SHIFT * axes.side_px()),
+            socket: Patch::new(frame, socket, SOCKET_REACH * axes.side_px()),
             iris: Patch::new(frame, iris, reach_px),
             lid: Patch::new(frame, lid, reach_px),
             eye,
             time_ms,
-            axes,
+            down: axes.down.normalize(),
         }
     }
 
-    /// The eye as it is in this frame: carried from `anchor`, or else as `find` gives it, which
-    /// makes this frame the anchor.
-    pub fn measure(
-        anchor: &mut Option<Self>,
-        frame: &Frame,
-        time_ms: f64,
-        find: impl FnOnce() -> Option<EyeLandmarks>,
-    ) -> Option<EyeLandmarks> {
-        let carried = anchor.as_ref().and_then(|old| Some((old.carry(frame)?, old)));
-        let eye = match carried {
-            Some((eye, old)) if is_recent(old.time_ms, time_ms) => return Some(eye),
-            Some((eye, old)) => old.blend(find()?, &eye),
-            None => find()?,
-        };
-        *anchor = Some(Self::new(frame, time_ms, eye.clone()));
-        Some(eye)
-    }
-
-    fn carry(&self, frame: &Frame) -> Option<EyeLandmarks> {
-        let socket = self.socket.follow(frame, Point::zeros())?;
-        let (iris, lid) = (self.iris.follow(frame, socket)?, self.lid.follow(frame, socket)?);
+    pub fn carry(&self, frame: &Frame, time_ms: f64) -> Option<Carried<EyeLandmarks>> {
+        let (socket, socket_moved) = self.socket.follow(frame, Point::zeros())?;
+        let (iris, iris_moved) = self.iris.follow(frame, socket)?;
+        let (lid, lid_moved) = self.lid.follow(frame, socket)?;
         let (iris, lid) = ((iris - socket) * NETWORK_GAIN, (lid - socket) * NETWORK_GAIN);
-        let down = self.axes.down.normalize();
         let mut eye = self.eye.clone();
         eye.iris.iter_mut().for_each(|point| *point += socket + iris);
         eye.contour.iter_mut().for_each(|point| *point += socket);
-        eye.contour[UPPER_LID].iter_mut().for_each(|point| *point += down * down.dot(&lid));
-        Some(eye)
+        eye.contour[UPPER_LID]
+            .iter_mut()
+            .for_each(|point| *point += self.down * self.down.dot(&lid));
+        Carried::new(eye, time_ms - self.time_ms, socket_moved.max(iris_moved).max(lid_moved))
     }
+}
 
-    fn blend(&self, mut found: EyeLandmarks, carried: &EyeLandmarks) -> EyeLandmarks {
-        let apart = |(a, b): (&Point, &Point)| (a - b).norm() / self.axes.side_px();
+impl Carried<EyeLandmarks> {
+    /// What the network has `found`, steadied by this if they agree.
+    pub fn steady(&self, mut found: EyeLandmarks) -> EyeLandmarks {
+        let carried = &self.part;
+        let [outer, inner] = CORNERS.map(|corner| carried.contour[corner]);
+        let apart = |(a, b): (&Point, &Point)| (a - b).norm() / (inner - outer).norm();
         let lids = found.contour[..UPPER_LID.end].iter().zip(&carried.contour);
         let pairs = lids.chain(found.iris.iter().zip(&carried.iris));
         if pairs.clone().map(apart).sum::<f32>() < MOST_DISAGREEMENT * pairs.count() as f32 {

@@ -1,13 +1,13 @@
 //! Moves a mesh with the face around the eyes.
 
-use super::is_recent;
+use super::Carried;
 use super::patch::{Patch, lattice};
 use crate::crop::Crop;
 use crate::landmarks::Mesh;
 use crate::{Frame, Point};
 
 /// In distances between the eyes. Turning the head by a degree moves them about this far.
-const MOST_SHIFT: f32 = 0.025;
+const REACH: f32 = 0.025;
 
 /// A frame in which the mesh was run.
 pub struct FaceAnchor {
@@ -25,17 +25,14 @@ impl FaceAnchor {
             .map(|at| Point::new(0.85 * at.x, 0.55 * at.y + 0.1))
             .filter(|at| at.y.abs() > 0.18 || at.x.abs() < 0.22)
             .map(|at| axes.centre + axes.across * at.x + axes.down * at.y);
-        Self { mesh, time_ms, patch: Patch::new(frame, places, MOST_SHIFT * axes.side_px()) }
+        Self { mesh, time_ms, patch: Patch::new(frame, places, REACH * axes.side_px()) }
     }
 
-    /// The mesh where it is in this frame, if it still holds.
-    pub fn carry(&self, frame: &Frame, time_ms: f64) -> Option<Mesh> {
-        if !is_recent(self.time_ms, time_ms) {
-            return None;
-        }
-        let shift = self.patch.follow(frame, Point::zeros())?.push(0.0);
+    pub fn carry(&self, frame: &Frame, time_ms: f64) -> Option<Carried<Mesh>> {
+        let (shift, moved) = self.patch.follow(frame, Point::zeros())?;
         let mut mesh = self.mesh.clone();
-        mesh.points.iter_mut().for_each(|point| *point += shift);
-        Some(mesh)
+        mesh.points.iter_mut().for_each(|point| *point += shift.push(0.0));
+        // No patch shows how the head has turned, so that cannot wait.
+        Some(Carried { is_due: moved >= 1.0, ..Carried::new(mesh, time_ms - self.time_ms, moved)? })
     }
 }

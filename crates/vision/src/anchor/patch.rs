@@ -9,6 +9,8 @@ const ITERATIONS: usize = 3;
 const DAMPING: f32 = 0.02;
 /// The mean change that a shift may leave unexplained, over the brightness.
 const MOST_CHANGE: f32 = 0.08;
+/// In its reach. Further than this, a patch is lost.
+const MOST_MOVED: f32 = 2.0;
 
 pub struct Patch {
     spots: Vec<Spot>,
@@ -22,7 +24,7 @@ struct Spot {
 }
 
 impl Patch {
-    /// The patch at `places`, for shifts of up to `reach_px`.
+    /// The patch at `places`, which is best followed within `reach_px`.
     pub fn new(frame: &Frame, places: impl Iterator<Item = Point>, reach_px: f32) -> Self {
         let step_px = reach_px.max(1.0);
         let spot = |place: Point| {
@@ -35,8 +37,8 @@ impl Patch {
         Self { spots: places.map(spot).collect(), reach_px }
     }
 
-    /// How far it has moved in `frame`, if it is within reach of `guess` and looks the same.
-    pub fn follow(&self, frame: &Frame, guess: Point) -> Option<Point> {
+    /// Its shift in `frame`, and how many times its reach that is from `guess`, unless it is lost.
+    pub fn follow(&self, frame: &Frame, guess: Point) -> Option<(Point, f32)> {
         let spots = || self.spots.iter();
         let normal: Matrix2<f32> =
             spots().map(|spot| spot.gradient * spot.gradient.transpose()).sum();
@@ -48,9 +50,10 @@ impl Patch {
                 inverse * spots().map(|spot| spot.gradient * change(spot, shift)).sum::<Point>();
         }
         let unexplained: f32 = spots().map(|spot| change(spot, shift).abs()).sum();
-        let holds = (shift - guess).norm() < self.reach_px
+        let moved = (shift - guess).norm() / self.reach_px;
+        let holds = moved < MOST_MOVED
             && unexplained < MOST_CHANGE * spots().map(|spot| spot.grey).sum::<f32>();
-        holds.then_some(shift)
+        holds.then_some((shift, moved))
     }
 }
 
