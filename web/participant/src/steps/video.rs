@@ -10,13 +10,13 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{DomException, HtmlVideoElement};
 
 use super::{Ended, letterboxed};
-use crate::browser::{self, Events, first};
+use crate::browser::{self, Events, Sleep, first};
 use crate::pages::trouble::Trouble;
 use crate::stage::{Act, Stage, Stop};
 use crate::ui::{self, Layer};
 
-/// How often a steadily running video's time is recorded.
-const REPORT_EVERY_MS: f64 = 200.0;
+/// How often a running video's time is recorded. Asking for each frame would cost a slow computer dear.
+const REPORT_EVERY_MS: u32 = 200;
 
 #[wasm_bindgen]
 extern "C" {
@@ -94,7 +94,6 @@ impl Video<'_> {
     }
 
     async fn report_frames<T>(&self, stage: &Stage) -> T {
-        let mut reported_ms = f64::MIN;
         let (sender, mut frames) = mpsc::channel(0);
         loop {
             let mut sender = sender.clone();
@@ -103,11 +102,10 @@ impl Video<'_> {
             });
             self.element.unchecked_ref::<FrameSource>().on_next_frame(&callback);
             let frame = frames.select_next_some().await;
-            let is_running = !self.element.paused();
-            if is_running && frame.display_ms() - reported_ms >= REPORT_EVERY_MS {
-                reported_ms = frame.display_ms();
+            if !self.element.paused() {
                 let (media_ms, rect) = (frame.media_s() * 1_000.0, letterboxed(self.media));
-                stage.record(reported_ms, EventKind::Showing { media_ms, rect });
+                stage.record(frame.display_ms(), EventKind::Showing { media_ms, rect });
+                Sleep::new(REPORT_EVERY_MS).await;
             }
         }
     }
