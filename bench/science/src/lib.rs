@@ -15,9 +15,3 @@ pub fn write_result(name: &str, result: &impl serde::Serialize) -> anyhow::Resul
     std::fs::create_dir_all(folder)?;
     Ok(std::fs::write(folder.join(format!("{name}.json")), serde_json::to_vec_pretty(result)?)?)
 }
-
-pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
-    let (sum, count) =
-        values.into_iter().fold((0.0, 0.0), |(sum, n), value| (sum + value, n + 1.0));
-    sum / count
-}

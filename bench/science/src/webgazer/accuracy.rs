@@ -8,11 +8,11 @@ use rand::SeedableRng;
 use rand::rngs::StdRng;
 use rand::seq::SliceRandom;
 use serde_json::json;
+use tacit_gaze::measures::mean;
 use tacit_tests::browser::{Browser, Options};
 use tacit_tests::loopback::{Loopback, folder};
 
 use crate::faces::{Album, Photo};
-use crate::mean;
 
 /// As many as on WebGazer's own calibration page.
 const CLICKS: usize = 45;

@@ -52,6 +52,13 @@ pub fn during(samples: &[GazeSample], start_ms: f64, end_ms: f64) -> &[GazeSampl
     &rest[..rest.partition_point(|sample| sample.time_ms < end_ms)]
 }
 
+/// Not a number if there are no values.
+pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
+    let (sum, count) =
+        values.into_iter().fold((0.0, 0.0), |(sum, n), value| (sum + value, n + 1.0));
+    sum / count
+}
+
 /// The upper of the two middle values where there are two.
 pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     let mut values: Vec<f64> = values.into_iter().collect();

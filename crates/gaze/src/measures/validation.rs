@@ -4,7 +4,7 @@
 use nalgebra::{Matrix2, Vector2, Vector3};
 use serde::{Deserialize, Serialize};
 
-use super::{GazeSample, centroid, during, median};
+use super::{GazeSample, centroid, during, mean, median};
 use crate::geometry::{Screen, ScreenMm, ScreenPx};
 use crate::viewing::Target;
 
@@ -60,12 +60,6 @@ pub struct TargetResult {
     pub data_loss: f64,
     /// Samples with gaze per second.
     pub rate_hz: f64,
-}
-
-fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
-    let (sum, count) =
-        values.into_iter().fold((0.0, 0.0), |(sum, n), value| (sum + value, n + 1.0));
-    if count > 0.0 { sum / count } else { 0.0 }
 }
 
 impl Validation {
@@ -141,8 +135,12 @@ fn score(screen: &Screen, samples: &[GazeSample], path: &[Target]) -> Option<Tar
     let covariance = offsets.map(|d| d * d.transpose()).sum::<Matrix2<f64>>() / (count - 1.0);
     let errors = points.iter().map(|&p| apart(p, target, screen.angle_deg(eye, p, target)));
     let spread = points.iter().map(|&p| apart(p, gaze, (fick_deg(p) - middle_deg).norm()));
-    let steps = frames.windows(2).filter_map(|pair| pair[0].zip(pair[1]));
-    let steps = steps.map(|(a, b)| apart(a, b, (fick_deg(a) - fick_deg(b)).norm()));
+    let mut steps: Vec<_> = frames.windows(2).filter_map(|pair| pair[0].zip(pair[1])).collect();
+    if steps.is_empty() {
+        // A slow computer tracks no two frames in a row.
+        steps.extend(points.windows(2).map(|pair| (pair[0], pair[1])));
+    }
+    let steps = steps.into_iter().map(|(a, b)| apart(a, b, (fick_deg(a) - fick_deg(b)).norm()));
     let interval_ms = median(samples.windows(2).map(|pair| pair[1].time_ms - pair[0].time_ms))?;
     let duration_ms = samples.last()?.time_ms - samples.first()?.time_ms + interval_ms;
     let scale = std::f64::consts::TAU * -(1.0 - BCEA_PROBABILITY).ln();

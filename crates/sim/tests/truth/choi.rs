@@ -1,9 +1,10 @@
+use tacit_gaze::measures::mean;
 use tacit_gaze::methods::{Parameters, Settings};
 use tacit_gaze::sample::Reading;
 use tacit_gaze::{Method, calibrate};
 use tacit_sim::{LAPTOP, Scanpath, Scene, WebcamSubject, trajectory};
 
-use crate::{Trial, mean};
+use crate::Trial;
 
 #[test]
 fn a_still_head_following_a_point_is_tracked_within_the_budget() {

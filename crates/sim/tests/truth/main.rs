@@ -41,8 +41,3 @@ impl Trial {
         self.recording.error_deg(&calibration, self.test.clone()).expect("gaze on the targets")
     }
 }
-
-fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
-    let values: Vec<f64> = values.into_iter().collect();
-    values.iter().sum::<f64>() / values.len() as f64
-}

@@ -62,6 +62,20 @@ fn gaze_that_alternates_about_an_offset_has_the_measures_of_geometry() {
 }
 
 #[test]
+fn precision_is_measured_when_every_other_frame_is_dropped() {
+    let centre = LAPTOP.centre();
+    let gaze = |index: u32| match index % 4 {
+        0 => Gaze::OnScreen(centre),
+        2 => Gaze::OnScreen(ScreenPx::new(centre.x + 30.0, centre.y)),
+        _ => Gaze::Gap(Gap::Dropped),
+    };
+    let samples: Vec<_> = (0..50).map(|index| frame(index, gaze(index))).collect();
+    let target = Target { start_ms: 0.0, end_ms: 1000.0, point: centre };
+    let measured = Validation::measure(&LAPTOP, &samples, &[target]).unwrap();
+    assert!((measured.precision_rms.px - 30.0).abs() < 1e-9, "{:?}", measured.precision_rms);
+}
+
+#[test]
 fn a_moving_target_that_is_followed_exactly_has_no_error() {
     let at = |index: u32| {
         LAPTOP.rect().screen_from_stimulus(StimulusPoint::new(f64::from(index / 5) / 50.0, 0.5))

@@ -1,4 +1,5 @@
 use tacit_gaze::Method;
+use tacit_gaze::measures::mean;
 use tacit_gaze::methods::wang_ji::{EyeModel, KappaRegion, Variant, WangJiSettings};
 use tacit_gaze::methods::{Parameters, Settings};
 use tacit_gaze::sample::Reading;
@@ -6,7 +7,7 @@ use tacit_sim::{
     InfraredSubject, LAPTOP, MONITOR, Scanpath, Scene, WebcamSubject, corner_lights_rig,
 };
 
-use crate::{Trial, mean};
+use crate::Trial;
 
 const WATCHED_MS: f64 = 120_000.0;
 

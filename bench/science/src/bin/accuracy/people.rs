@@ -4,6 +4,7 @@ use std::path::Path;
 
 use tacit_bench_science::faces::{Album, Photo};
 use tacit_gaze::geometry::Screen;
+use tacit_gaze::measures::mean;
 use tacit_gaze::sample::Reading;
 use tacit_gaze::{Calibration, Sample};
 use tacit_vision::Networks;
@@ -39,14 +40,12 @@ impl Person {
     /// The share of all photos in which the tracker found open eyes.
     pub fn share_with_eyes(&self) -> f64 {
         let photos = self.pool.iter().chain(&self.tests);
-        tacit_bench_science::mean(
-            photos.map(|photo| f64::from(matches!(photo.reading, Reading::Webcam(_)))),
-        )
+        mean(photos.map(|photo| f64::from(matches!(photo.reading, Reading::Webcam(_)))))
     }
 
     /// The mean error on the test photos, as if taken after all else.
     pub fn error_deg(&self, calibration: &Calibration) -> f64 {
-        tacit_bench_science::mean(self.tests.iter().map(|Tracked { photo, reading }| {
+        mean(self.tests.iter().map(|Tracked { photo, reading }| {
             let sample = Sample { time_ms: f64::MAX, reading: reading.clone() };
             photo.error_deg(&self.screen, calibration.gaze(&sample).point())
         }))

@@ -1,8 +1,8 @@
 //! The tables that need no outside data.
 
 use rayon::prelude::*;
-use tacit_bench_science::mean;
 use tacit_bench_science::page::Table;
+use tacit_gaze::measures::mean;
 
 use crate::effects::{self, Group, PLAIN};
 use crate::stability;

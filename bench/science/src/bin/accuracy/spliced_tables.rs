@@ -2,11 +2,11 @@
 
 use nalgebra::DVector;
 use rayon::prelude::*;
-use tacit_bench_science::mean;
 use tacit_bench_science::page::Table;
 use tacit_gaze::Method;
 use tacit_gaze::attention::Grid;
 use tacit_gaze::attention::gbvs::Pyramid;
+use tacit_gaze::measures::mean;
 use tacit_media::read_picture;
 
 use crate::splice::{Material, Outcome, Scenario};

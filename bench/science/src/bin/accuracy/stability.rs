@@ -2,6 +2,7 @@
 
 use rand::prelude::*;
 use tacit_gaze::geometry::ScreenPx;
+use tacit_gaze::measures::mean;
 use tacit_gaze::viewing::{Content, Press, Stimulus};
 use tacit_gaze::{Method, Viewing};
 use tacit_sim::{
@@ -61,9 +62,7 @@ pub fn drift_errors_deg(seed: u64) -> [f64; 2] {
         }
         let recording = subject.record(&session.path);
         let calibration = session.fused(&recording);
-        tacit_bench_science::mean(
-            tests.iter().map(|test| error_deg(&recording, &calibration, test)),
-        )
+        mean(tests.iter().map(|test| error_deg(&recording, &calibration, test)))
     })
 }
 

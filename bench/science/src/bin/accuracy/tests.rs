@@ -1,9 +1,9 @@
 //! What the docs claim of `fused`, on a few simulated people.
 
 use rayon::prelude::*;
-use tacit_bench_science::mean;
 use tacit_gaze::calibration::{Reason, State};
 use tacit_gaze::geometry::ScreenPx;
+use tacit_gaze::measures::mean;
 use tacit_gaze::methods::Settings;
 use tacit_gaze::viewing::Look;
 use tacit_gaze::{Gaze, Method, calibrate};

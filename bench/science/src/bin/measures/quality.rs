@@ -7,7 +7,7 @@ use serde_json::json;
 use tacit_bench_science::page::Table;
 use tacit_bench_science::python::Python;
 use tacit_gaze::geometry::ScreenPx;
-use tacit_gaze::measures::{TargetResult, Validation, during, gaze_samples};
+use tacit_gaze::measures::{TargetResult, Validation, during, gaze_samples, mean};
 use tacit_gaze::{Method, Viewing, calibrate};
 use tacit_sim::{LAPTOP, Scanpath, WebcamSubject, target_grid};
 
@@ -54,8 +54,7 @@ pub fn table() -> anyhow::Result<Table> {
             || ours.iter().zip(&theirs).map(|(ours, theirs)| [measure(ours), theirs[index]]);
         let largest = pairs().map(|[ours, theirs]| (ours - theirs).abs()).fold(0.0, f64::max);
         ensure!(largest < TOLERANCE, "{name} differs from ETDQualitizer's by {largest}");
-        let [ours, theirs] =
-            [0, 1].map(|side| tacit_bench_science::mean(pairs().map(|pair| pair[side])));
+        let [ours, theirs] = [0, 1].map(|side| mean(pairs().map(|pair| pair[side])));
         table.row(name, [format!("{ours:.4}"), format!("{theirs:.4}"), format!("{largest:.0e}")]);
     }
     Ok(table)

@@ -1,10 +1,9 @@
 //! Fixations and looks at an area, as found in simulated webcam gaze and as they truly were.
 
 use rayon::prelude::*;
-use tacit_bench_science::mean;
 use tacit_bench_science::page::Table;
 use tacit_gaze::geometry::ScreenPx;
-use tacit_gaze::measures::{AreaMeasures, FixationFilter, during, gaze_samples, median};
+use tacit_gaze::measures::{AreaMeasures, FixationFilter, during, gaze_samples, mean, median};
 use tacit_gaze::{Method, Viewing, calibrate};
 use tacit_sim::{LAPTOP, Scanpath, WebcamSubject, target_grid};
 

@@ -1,9 +1,9 @@
 //! Wang and Ji's closer look at their constraints: section 5.5.
 
 use anyhow::Context;
-use tacit_bench_science::mean;
 use tacit_bench_science::page::{Page, Table};
 use tacit_gaze::geometry::ScreenPx;
+use tacit_gaze::measures::mean;
 use tacit_gaze::methods::Parameters;
 use tacit_gaze::methods::wang_ji::{
     EyeModel, Kappa, KappaRegion, KappaSearch, Variant, WangJiSettings,

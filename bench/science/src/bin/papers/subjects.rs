@@ -1,7 +1,7 @@
 //! Simulated infrared subjects, put through Wang and Ji's protocol.
 
 use rayon::prelude::*;
-use tacit_bench_science::mean;
+use tacit_gaze::measures::mean;
 use tacit_gaze::methods::wang_ji::{EyeModel, Variant, WangJiSettings};
 use tacit_gaze::methods::{Parameters, Settings};
 use tacit_gaze::viewing::Target;

@@ -1,8 +1,8 @@
 //! Wang and Ji's accuracy experiments: sections 5.2 to 5.4, and 5.6.
 
-use tacit_bench_science::mean;
 use tacit_bench_science::page::{Page, Table};
 use tacit_gaze::Method;
+use tacit_gaze::measures::mean;
 use tacit_gaze::methods::wang_ji::{Kappa, Variant};
 use tacit_sim::MONITOR;
 

@@ -5,6 +5,7 @@ use nalgebra::Vector2;
 use super::observation::Observation;
 use super::{EyeModel, Kappa, KappaRegion, KappaSearch, WangJiSettings};
 use crate::calibration::Reason;
+use crate::measures::mean;
 use crate::methods::{Estimate, FEWEST_SAMPLES, Parameters};
 use crate::sample::Reading;
 use crate::viewing::Viewing;
@@ -72,12 +73,7 @@ impl<'a> Watched<'a> {
     }
 }
 
-fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
-    let count = values.len() as f64;
-    values.sum::<f64>() / count
-}
-
-fn covariance(values: impl ExactSizeIterator<Item = (f64, f64)> + Clone) -> f64 {
+fn covariance(values: impl Iterator<Item = (f64, f64)> + Clone) -> f64 {
     let (a, b) = (mean(values.clone().map(|v| v.0)), mean(values.clone().map(|v| v.1)));
     mean(values.map(|value| (value.0 - a) * (value.1 - b)))
 }
