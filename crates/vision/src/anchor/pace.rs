@@ -36,6 +36,6 @@ mod tests {
     fn a_skipped_frame_counts_for_a_second_and_a_slow_camera_never() {
         let skipping = (0..100).filter(|&number| number != 9);
         assert_eq!(frames_behind(skipping, 40.0), Vec::from_iter(10..35));
-        assert_eq!(frames_behind(0..100, 100.0), []);
+        assert!(frames_behind(0..100, 100.0).is_empty());
     }
 }
