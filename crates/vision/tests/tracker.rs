@@ -115,7 +115,8 @@ fn a_slow_glance_is_followed_between_runs_of_the_networks() {
     let irises: Vec<_> = (0..45).map(|frame| film.irises(f64::from(450 + 12 * frame))).collect();
     let step = 12.0 * irises_per_px();
     let right = irises.windows(2).filter(|pair| ((pair[1] - pair[0]) / step - 1.0).abs() < 0.4);
-    assert!(right.count() >= 30, "each step should be {step}: {irises:?}");
+    // Three frames in eight are a network's turn, whose noise is larger than a step.
+    assert!(right.count() >= 26, "each step should be {step}: {irises:?}");
 }
 
 #[test]

@@ -32,7 +32,6 @@ impl FaceAnchor {
         let (shift, moved) = self.patch.follow(frame, Point::zeros())?;
         let mut mesh = self.mesh.clone();
         mesh.points.iter_mut().for_each(|point| *point += shift.push(0.0));
-        // No patch shows how the head has turned, so that cannot wait.
-        Some(Carried { is_due: moved >= 1.0, ..Carried::new(mesh, time_ms - self.time_ms, moved)? })
+        Carried::new(mesh, time_ms - self.time_ms, moved)
     }
 }
