@@ -3,7 +3,7 @@
 use tacit_gaze::framing::Framing;
 use tacit_gaze::sample::{Gap, Reading, WebcamFeatures};
 
-use crate::anchor::{Anchors, Carried};
+use crate::anchor::{Anchors, Carried, CarriedEyes};
 use crate::blink::Blinks;
 use crate::crop::Crop;
 use crate::detect::{Detection, windows};
@@ -81,27 +81,7 @@ impl Tracker {
         if followed.is_none() {
             self.anchors.clear();
         }
-        let (mesh, mut eyes) = self.anchors.carry(frame, time_ms);
-        let mesh = match mesh {
-            Some(Carried { part, is_due: false, .. }) => Some(part),
-            carried => {
-                let expected = carried.as_ref().map(|mesh| mesh.part.crop()).or(followed);
-                let mesh = expected.and_then(|crop| self.settle(frame, crop, MOST_CROP_ERROR));
-                let mesh = mesh.or_else(|| self.search(frame, still));
-                let tolerance =
-                    if carried.is_some() { MOST_CROP_ERROR } else { SETTLED_CROP_ERROR };
-                match mesh.as_ref().zip(expected) {
-                    Some((mesh, crop)) if mesh.crop_error(crop) < tolerance => {
-                        self.anchors.hold_face(frame, time_ms, mesh.clone());
-                    }
-                    _ => {
-                        self.anchors.clear();
-                        eyes = Default::default();
-                    }
-                }
-                mesh
-            }
-        };
+        let (mesh, mut eyes) = self.face(frame, time_ms, followed, still);
         let crop = mesh.as_ref().map(Mesh::crop);
         self.framing = framing::measure(frame, crop);
         let is_dark =
@@ -122,6 +102,34 @@ impl Tracker {
             return Err(Gap::Blink);
         }
         Ok(Reading::Webcam(Box::new(features)))
+    }
+
+    /// The mesh in this frame, and the eyes that could be carried with it.
+    fn face(
+        &mut self,
+        frame: &Frame,
+        time_ms: f64,
+        followed: Option<Crop>,
+        still: bool,
+    ) -> (Option<Mesh>, CarriedEyes) {
+        let (carried, eyes) = self.anchors.carry(frame, time_ms);
+        let (expected, tolerance) = match carried {
+            Some(Carried { part, is_due: false, .. }) => return (Some(part), eyes),
+            Some(Carried { part, .. }) => (Some(part.crop()), MOST_CROP_ERROR),
+            None => (followed, SETTLED_CROP_ERROR),
+        };
+        let mesh = expected.and_then(|crop| self.settle(frame, crop, MOST_CROP_ERROR));
+        let mesh = mesh.or_else(|| self.search(frame, still));
+        match (mesh, expected) {
+            (Some(mesh), Some(crop)) if mesh.crop_error(crop) < tolerance => {
+                self.anchors.hold_face(frame, time_ms, mesh.clone());
+                (Some(mesh), eyes)
+            }
+            (mesh, _) => {
+                self.anchors.clear();
+                (mesh, CarriedEyes::default())
+            }
+        }
     }
 
     fn eye(

@@ -15,6 +15,9 @@ const MOST_MOVED: f32 = 2.0;
 pub struct Patch {
     spots: Vec<Spot>,
     reach_px: f32,
+    /// Of the spots' normal equations. A blank patch has none.
+    inverse: Option<Matrix2<f32>>,
+    most_unexplained: f32,
 }
 
 struct Spot {
@@ -34,15 +37,18 @@ impl Patch {
             let gradient = Point::new(slope(Point::x() * step_px), slope(Point::y() * step_px));
             Spot { place, grey: frame.grey(place), gradient }
         };
-        Self { spots: places.map(spot).collect(), reach_px }
+        let spots: Vec<_> = places.map(spot).collect();
+        let normal: Matrix2<f32> =
+            spots.iter().map(|spot| spot.gradient * spot.gradient.transpose()).sum();
+        let inverse = (normal + Matrix2::identity() * DAMPING * normal.trace()).try_inverse();
+        let most_unexplained = MOST_CHANGE * spots.iter().map(|spot| spot.grey).sum::<f32>();
+        Self { spots, reach_px, inverse, most_unexplained }
     }
 
     /// Its shift in `frame`, and how many times its reach that is from `guess`, unless it is lost.
     pub fn follow(&self, frame: &Frame, guess: Point) -> Option<(Point, f32)> {
         let spots = || self.spots.iter();
-        let normal: Matrix2<f32> =
-            spots().map(|spot| spot.gradient * spot.gradient.transpose()).sum();
-        let inverse = (normal + Matrix2::identity() * DAMPING * normal.trace()).try_inverse()?;
+        let inverse = self.inverse?;
         let change = |spot: &Spot, shift: Point| frame.grey(spot.place + shift) - spot.grey;
         let mut shift = guess;
         for _ in 0..ITERATIONS {
@@ -51,9 +57,7 @@ impl Patch {
         }
         let unexplained: f32 = spots().map(|spot| change(spot, shift).abs()).sum();
         let moved = (shift - guess).norm() / self.reach_px;
-        let holds = moved < MOST_MOVED
-            && unexplained < MOST_CHANGE * spots().map(|spot| spot.grey).sum::<f32>();
-        holds.then_some((shift, moved))
+        (moved < MOST_MOVED && unexplained < self.most_unexplained).then_some((shift, moved))
     }
 }
 
