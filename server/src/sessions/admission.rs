@@ -58,9 +58,10 @@ impl Credentials {
 pub async fn admit(app: &App, study: Uuid, arrival: Arrival) -> Result<Joined> {
     let Credentials { token, receipt } =
         Credentials::new(study, arrival.key.unwrap_or_else(Uuid::new_v4));
+    let token_hash = secret::hash(&token);
     let mut tx = app.db.begin().await?;
     let study = StoredStudy::lock(&mut tx, study).await?;
-    let repeated = sql("select id from sessions where token_hash = $1").bind(secret::hash(&token));
+    let repeated = sql("select id from sessions where token_hash = $1").bind(&token_hash);
     let id = match repeated.values(&mut *tx).await?.pop() {
         Some(id) => id,
         None => session_for(&mut tx, &study, &arrival).await?,
@@ -68,7 +69,7 @@ pub async fn admit(app: &App, study: Uuid, arrival: Arrival) -> Result<Joined> {
     sql("with passed as (delete from camera_checks where study_id = $4 and token_hash = $2)
          update sessions set token_hash = $2, receipt_hash = $3, last_seen_at = now() where id = $1")
     .bind(id)
-    .bind(secret::hash(&token))
+    .bind(&token_hash)
     .bind(secret::receipt_hash(&receipt))
     .bind(study.id)
     .run(&mut *tx)
