@@ -2,6 +2,7 @@
 
 mod api;
 pub mod browser;
+mod drawn;
 pub mod faults;
 pub mod loopback;
 pub mod process;
@@ -14,6 +15,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 pub use api::{Api, refusal};
+pub use drawn::drawn;
 pub use server::Server;
 pub use stream::Stream;
 pub use take::{Client, Take};

@@ -13,9 +13,9 @@ use tacit_protocol::calibration::{CalibrationDocument, GazePoint, SessionGaze};
 use tacit_protocol::session::Session;
 use tacit_protocol::study::{Design, Presentation, Step, StepKind, Study, Text};
 use tacit_protocol::timeline::Timeline;
-use tacit_tests::Api;
 use tacit_tests::browser::{Browser, Options};
 use tacit_tests::process::output;
+use tacit_tests::{Api, drawn};
 use tempfile::TempDir;
 
 pub struct Participant {
@@ -142,11 +142,8 @@ impl Stored {
 
 /// Uploads a moving test pattern of 1280x720 at 30 frames a second. Gives its step and address.
 pub async fn video(api: &Api, study: &Study, seconds: u32) -> Result<(StepKind, String)> {
-    let folder = tempfile::tempdir()?;
-    let (path, source) =
-        (folder.path().join("video.mp4"), format!("testsrc2=s=1280x720:r=30:d={seconds}"));
-    output(Command::new(Ffmpeg::find()?.path()).args(["-f", "lavfi", "-i", &source]).arg(&path))?;
-    let stimulus = api.upload(study, "video.mp4", std::fs::read(path)?).await?;
+    let source = format!("testsrc2=s=1280x720:r=30:d={seconds}");
+    let stimulus = api.upload(study, "video.mp4", drawn("video.mp4", &source, &[])?).await?;
     let url = stimulus.media.context("the video cannot be played")?.url;
     Ok((StepKind::Video { stimulus: stimulus.id, muted: true }, url))
 }

@@ -1,17 +1,13 @@
 //! What several areas' tests begin with.
 
-use std::process::Command;
-
 use anyhow::Result;
 use tacit_gaze::Sample;
 use tacit_gaze::sample::{Gap, Reading};
-use tacit_media::Ffmpeg;
 use tacit_protocol::batch::Batch;
 use tacit_protocol::participation::Joined;
 use tacit_protocol::study::{Design, Study, StudyChange, StudySettings};
 use tacit_sim::LAPTOP;
-use tacit_tests::process::output;
-use tacit_tests::{Api, Client, Server};
+use tacit_tests::{Api, Client, Server, drawn};
 
 /// An open study on the shared server, and the operator's client.
 pub async fn open_study(design: Design) -> Result<(Api, Study)> {
@@ -50,19 +46,6 @@ pub fn empty_second(number: u32) -> Batch {
         reading: Reading::Gap(Gap::NoFace),
     };
     Batch::new(1, number, (0..10).map(sample).collect(), Vec::new())
-}
-
-/// A file of this name's format, drawn by one of ffmpeg's sources.
-pub fn drawn(name: &str, source: &str, options: &[&str]) -> Result<Vec<u8>> {
-    let folder = tempfile::tempdir()?;
-    let path = folder.path().join(name);
-    output(
-        Command::new(Ffmpeg::find()?.path())
-            .args(["-f", "lavfi", "-i", source])
-            .args(options)
-            .arg(&path),
-    )?;
-    Ok(std::fs::read(path)?)
 }
 
 pub fn picture(colour: &str) -> Result<Vec<u8>> {

@@ -12,10 +12,8 @@ use tacit_gaze::calibration::State;
 use tacit_protocol::study::{Design, Study};
 use tacit_sim::LAPTOP;
 use tacit_tests::process::Process;
-use tacit_tests::{Api, Client, Server, Stream, Take, eventually};
+use tacit_tests::{Api, Client, Server, Stream, Take, drawn, eventually};
 use tempfile::TempDir;
-
-use crate::fixtures::drawn;
 
 const KEYS: [(&str, &str); 2] =
     [("AWS_ACCESS_KEY_ID", "tacit"), ("AWS_SECRET_ACCESS_KEY", "only for this test")];

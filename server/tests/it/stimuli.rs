@@ -5,9 +5,9 @@ use reqwest::{Method, StatusCode};
 use tacit_protocol::ProblemCode;
 use tacit_protocol::stimulus::{Stimulus, StimulusKind};
 use tacit_protocol::study::{Design, Step, StepKind, Study};
-use tacit_tests::{Api, Server, refusal};
+use tacit_tests::{Api, Server, drawn, refusal};
 
-use crate::fixtures::{drawn, picture};
+use crate::fixtures::picture;
 
 #[tokio::test]
 async fn an_avi_becomes_an_mp4_that_is_served_in_parts() -> Result<()> {

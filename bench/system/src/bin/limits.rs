@@ -10,14 +10,13 @@ use tacit_bench_system::crowd::connect;
 use tacit_bench_system::{peak_mb, report};
 use tacit_gaze::Sample;
 use tacit_gaze::sample::{Gap, Reading};
-use tacit_media::Ffmpeg;
 use tacit_protocol::batch::Batch;
 use tacit_protocol::event::Event;
 use tacit_protocol::study::{Design, Step, StepKind, Study};
 use tacit_protocol::{ProblemCode, limits};
 use tacit_tests::process::output;
 use tacit_tests::shop::zip;
-use tacit_tests::{Api, Server, Take, refusal};
+use tacit_tests::{Api, Server, Take, drawn, refusal};
 
 const MEMORY_CAP_MB: u64 = 2_000;
 const UPLOAD_MB: usize = 500;
@@ -93,19 +92,17 @@ async fn main() -> Result<()> {
 
 /// Each with whether it is uploaded as a site.
 fn bad_files() -> Result<[(&'static str, bool, Vec<u8>); 4]> {
-    let drawn = |name: &str, options: &str| {
-        let (folder, mut ffmpeg) = (tempfile::tempdir()?, Command::new(Ffmpeg::find()?.path()));
-        let path = folder.path().join(name);
-        output(ffmpeg.args(["-f", "lavfi", "-i"]).args(options.split(' ')).arg(&path))?;
-        anyhow::Ok(std::fs::read(path)?)
-    };
     let blank = vec![b' '; 20_000_000];
     Ok([
-        ("a picture of 100 megapixels", false, drawn("a.jpg", "color=s=10000x10000 -frames:v 1")?),
+        (
+            "a picture of 100 megapixels",
+            false,
+            drawn("a.jpg", "color=s=10000x10000", &["-frames:v", "1"])?,
+        ),
         (
             "a video of 150 minutes",
             false,
-            drawn("a.mkv", "color=s=16x16:r=1/1000:d=9000 -c:v mjpeg")?,
+            drawn("a.mkv", "color=s=16x16:r=1/1000:d=9000", &["-c:v", "mjpeg"])?,
         ),
         (
             "an archive that unpacks to 400 MB",

@@ -1,17 +1,13 @@
 //! Times commands, routes and pages on small and on large input. `views` does so for the number of
 //! sessions.
 
-use std::process::Command;
-
 use anyhow::{Context, Result};
 use reqwest::Method;
 use serde_json::{Value, json};
 use tacit_bench_system::sizes::{Sizes, fetch, run};
-use tacit_media::Ffmpeg;
 use tacit_protocol::study::{Design, Step, StepKind, Study};
 use tacit_protocol::{API, limits};
-use tacit_tests::process::output;
-use tacit_tests::{Api, PASSWORD, Server, Take, shop};
+use tacit_tests::{Api, PASSWORD, Server, Take, drawn, shop};
 
 /// Small, then large.
 const SESSION_MINUTES: [f64; 2] = [1.0, 60.0];
@@ -84,14 +80,11 @@ impl Sweep {
 
     /// Each is timed until it is ready.
     async fn uploads(&self, times: &mut Sizes) -> Result<()> {
-        let (api, size, folder) = (&self.api, self.size, tempfile::tempdir()?);
+        let (api, size) = (&self.api, self.size);
         let study = api.create_study("Uploads").await?;
         for (kind, name, source) in [("picture", "a.jpg", PICTURES), ("video", "a.mp4", VIDEOS)] {
-            let (mut draw, path) = (Command::new(Ffmpeg::find()?.path()), folder.path().join(name));
-            output(
-                draw.args(["-f", "lavfi", "-i", source[size], "-preset", "veryfast"]).arg(&path),
-            )?;
-            let upload = api.upload(&study, name, std::fs::read(path)?);
+            let upload =
+                api.upload(&study, name, drawn(name, source[size], &["-preset", "veryfast"])?);
             let stimulus = times.time(&format!("{kind}: upload"), size, upload).await?;
             let url = stimulus.media.context("no media")?.url;
             self.get(times, &format!("{kind}: download"), &url).await?;

@@ -6,11 +6,11 @@ use tacit_protocol::stimulus::Stimulus;
 use tacit_protocol::study::{
     AnswerFormat, SiteSource, StepKind, Study, StudyState, StudySummary, TargetPattern, Text,
 };
-use tacit_tests::Api;
 use tacit_tests::shop::{self, Shop};
+use tacit_tests::{Api, drawn};
 
 use super::Dashboard;
-use crate::fixtures::{drawn, picture};
+use crate::fixtures::picture;
 
 /// Gives the open study, and the link to give Prolific. `redirect` is for those who complete it.
 pub async fn build_everything(

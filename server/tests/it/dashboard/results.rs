@@ -10,11 +10,11 @@ use tacit_protocol::operations::{Job, JobState};
 use tacit_protocol::participation::{CheckReport, CheckStage};
 use tacit_protocol::session::Session;
 use tacit_protocol::study::{Design, SiteSource, Step, StepKind, Study, TargetPattern};
-use tacit_tests::{Api, Server, Take, eventually};
+use tacit_tests::{Api, Server, Take, drawn, eventually};
 use uuid::Uuid;
 
 use super::Dashboard;
-use crate::fixtures::{adjust, drawn, picture};
+use crate::fixtures::{adjust, picture};
 
 /// Where everyone looks in the picture, and in the first and the second half of the video.
 const POSTER: StimulusPoint = StimulusPoint::new(0.25, 0.3);

@@ -15,9 +15,7 @@ use tacit_protocol::study::{
 };
 use tacit_protocol::timeline::Timeline;
 use tacit_tests::browser::{Browser, Options};
-use tacit_tests::{Api, Server};
-
-use crate::fixtures::drawn;
+use tacit_tests::{Api, Server, drawn};
 
 const DIAGONAL_IN: f64 = 15.6;
 const CARD_MM: f64 = 85.6;

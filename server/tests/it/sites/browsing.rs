@@ -9,10 +9,9 @@ use tacit_protocol::stimulus::SiteCheck;
 use tacit_protocol::study::Study;
 use tacit_tests::browser::{Browser, By, Options};
 use tacit_tests::shop::{self, Shop};
-use tacit_tests::{Server, refusal};
+use tacit_tests::{Server, drawn, refusal};
 
 use super::{address, import, root};
-use crate::fixtures::drawn;
 
 const SANDBOX: &str = "allow-scripts allow-forms";
 
