@@ -5,12 +5,13 @@ use tacit_gaze::geometry::{ImagePx, PagePx, Screen};
 use tacit_gaze::infrared::InfraredFeatures;
 use tacit_gaze::sample::{Gap, Reading};
 use tacit_gaze::{Method, Sample, Viewing};
+use tacit_pipeline::TimelineBuilder;
 use tacit_protocol::batch::Batch;
 use tacit_protocol::event::{Event, EventKind, TargetPurpose};
 use tacit_protocol::limits;
 use tacit_protocol::page::{Element, View};
 use tacit_protocol::study::{Design, SiteSource, Step, StepKind};
-use tacit_protocol::timeline::{Timeline, TimelineBuilder};
+use tacit_protocol::timeline::Timeline;
 
 fn screen() -> Screen {
     Screen::estimated(1280.0, 800.0)
@@ -93,9 +94,9 @@ fn summarise(timeline: &Timeline, samples: Vec<Sample>) {
         StepKind::Website { source, task: String::new(), time_limit_ms: 1_000, page_width: None };
     let design = Design { steps: vec![Step::new("shop", shop)], ..Design::default() };
     let (stages, viewing) =
-        (tacit_analysis::stages(&design, timeline), Viewing::new(screen(), samples));
+        (tacit_pipeline::stages(&design, timeline), Viewing::new(screen(), samples));
     let fit = tacit_gaze::calibrate(Method::CentrePrior, &viewing, &Default::default());
-    let summary = tacit_analysis::summarise(
+    let summary = tacit_pipeline::summarise(
         Default::default(),
         &fit.calibration,
         &viewing,

@@ -1,7 +1,6 @@
 //! What every route and job is given.
 
 use std::ops::Deref;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use sqlx::PgPool;
@@ -10,77 +9,11 @@ use tacit_vision::Networks;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use crate::cache::Caches;
+use crate::config::Config;
 use crate::db::Database;
 use crate::files::Files;
-use crate::http::rate::Rates;
-use crate::ingest::Writer;
-
-/// Where an installation keeps its data.
-#[derive(Clone, Debug, clap::Args)]
-pub struct Storage {
-    /// The folder for the private database, uploads and temporary files
-    #[arg(long, env = "TACIT_DATA_DIR", default_value = "tacit-data", value_name = "DIR")]
-    pub data_dir: PathBuf,
-    /// A Postgres database to use in place of the private one
-    #[arg(long, env = "DATABASE_URL", hide_env_values = true, value_name = "URL")]
-    pub database_url: Option<String>,
-    /// Keeps uploads at s3://BUCKET/PREFIX, reached as the AWS_* variables say
-    #[arg(long, env = "TACIT_FILES_URL", value_name = "URL")]
-    pub files_url: Option<url::Url>,
-}
-
-impl Storage {
-    /// Keeps a mistyped folder from being taken for a new, empty installation.
-    pub fn require_existing(&self) -> anyhow::Result<()> {
-        anyhow::ensure!(
-            self.database_url().is_some() || self.data_dir.join("postgres").exists(),
-            "{} holds no installation. Give the server's --data-dir, or its DATABASE_URL.",
-            self.data_dir.display()
-        );
-        Ok(())
-    }
-
-    pub fn database_url(&self) -> Option<&str> {
-        self.database_url.as_deref().filter(|url| !url.is_empty())
-    }
-}
-
-#[derive(Clone, Debug, clap::Args)]
-pub struct ModelsDir {
-    /// A folder with the tracker's models, in place of downloading them
-    #[arg(long, env = "TACIT_MODELS_DIR", value_name = "DIR")]
-    models_dir: Option<PathBuf>,
-}
-
-impl ModelsDir {
-    pub fn path(&self) -> Option<&Path> {
-        self.models_dir.as_deref()
-    }
-}
-
-/// What servers and workers need to know.
-#[derive(Clone, Debug, clap::Args)]
-pub struct Config {
-    #[command(flatten)]
-    pub storage: Storage,
-    #[command(flatten)]
-    pub models: ModelsDir,
-    /// The address at which people reach this server, such as https://tacit.lab.example
-    #[arg(long, env = "TACIT_PUBLIC_URL", value_name = "URL")]
-    pub public_url: Option<url::Url>,
-    /// Trusts X-Forwarded-For from any address, and not only from this machine
-    #[arg(long, env = "TACIT_BEHIND_PROXY")]
-    pub behind_proxy: bool,
-    /// The largest file that can be uploaded, in megabytes
-    #[arg(long, env = "TACIT_MAX_UPLOAD_MB", default_value_t = 2_000, value_name = "MB")]
-    pub max_upload_mb: u32,
-    /// How long a calibration may take before it is given up
-    #[arg(long, env = "TACIT_MAX_JOB_SECONDS", default_value_t = 600, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    pub max_job_seconds: u32,
-    /// Lets sites be imported and checked at this HOST or HOST:PORT of a private network
-    #[arg(long, env = "TACIT_ALLOW_PRIVATE_SITE", value_delimiter = ',', value_name = "HOST")]
-    pub allow_private_site: Vec<String>,
-}
+use crate::rate::Rates;
 
 /// Cheap to clone. It holds nothing that another process would need.
 #[derive(Clone)]
@@ -94,9 +27,8 @@ pub struct Parts {
     /// The tracker's models, as browsers download them.
     pub models: Vec<u8>,
     pub networks: Networks,
-    pub writer: Writer,
     pub rates: Rates,
-    pub caches: crate::analysis::Caches,
+    pub caches: Caches,
     /// Cancelled when the process is to stop.
     pub stopping: CancellationToken,
     /// The open WebSockets, which outlive their requests.
@@ -122,7 +54,7 @@ impl App {
         let networks = Networks::from_bytes(&models)?;
         let files = Files::open(&config.storage)?;
         Database::run(&config.storage.clone(), async |database| {
-            let (db, writer) = (database.pool.clone(), Writer::start(database));
+            let db = database.pool.clone();
             let (rates, stopping) = (Rates::default(), CancellationToken::new());
             let streams = TaskTracker::new();
             let parts = Parts {
@@ -132,7 +64,6 @@ impl App {
                 ffmpeg,
                 models,
                 networks,
-                writer,
                 rates,
                 caches: Default::default(),
                 stopping,
@@ -142,11 +73,4 @@ impl App {
         })
         .await
     }
-}
-
-/// Runs blocking work that a request waits for.
-pub async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> T + Send + 'static,
-) -> crate::Result<T> {
-    Ok(tokio::task::spawn_blocking(work).await.map_err(anyhow::Error::from)?)
 }

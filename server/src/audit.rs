@@ -1,17 +1,10 @@
 //! The log of exports and erasures.
 
-use axum::Json;
-use axum::extract::{Query, State};
 use sqlx::PgExecutor;
-use tacit_protocol::operations::AuditEntry;
-use tacit_protocol::{Paged, Paging};
-use utoipa_axum::routes;
 use uuid::Uuid;
 
-use crate::access::Owner;
+use crate::Result;
 use crate::db::sql;
-use crate::http::Routes;
-use crate::{App, Result};
 
 /// `detail` outlives the study, so it names participants by pseudonym only.
 pub async fn record(
@@ -30,19 +23,4 @@ pub async fn record(
         .await?;
     tracing::info!(action, %study, "audit");
     Ok(())
-}
-
-pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_audit_entries))
-}
-
-/// List a study's exports and erasures
-#[utoipa::path(get, path = "/studies/{id}/audit", params(Paging), responses((status = 200, body = Paged<AuditEntry>)))]
-async fn list_audit_entries(
-    State(app): State<App>,
-    access: Owner,
-    Query(paging): Query<Paging>,
-) -> Result<Json<Paged<AuditEntry>>> {
-    let entries = sql("select * from audit_log where study_id = $1 order by at desc");
-    Ok(Json(entries.bind(access.study.id).page(&app.db, paging).await?))
 }

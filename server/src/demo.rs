@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use futures::future::try_join_all;
-use tacit_analysis::Stage;
 use tacit_demo::{PARTICIPANTS, Participant, Uploads, meadow, shop};
+use tacit_pipeline::StimulusSurface;
 use tacit_protocol::analysis::Areas;
 use tacit_protocol::session::{Finish, NewRun, Sent};
 use tacit_protocol::study::{NewStudy, StudyChange, StudyState};
@@ -16,9 +16,9 @@ use tokio::task::JoinSet;
 use uuid::Uuid;
 
 use crate::db::sql;
-use crate::ingest::Incoming;
+use crate::ingest::{Incoming, Writer};
 use crate::sessions::{self, Arrival};
-use crate::{App, analysis, erasure, jobs, sites, stimuli, studies};
+use crate::{App, analysis, authoring, erasure, preparation, sites, stimuli};
 
 const NAME: &str = "demo";
 const FRAME_MS: f64 = 40.0;
@@ -31,12 +31,12 @@ pub async fn add(app: App) -> Result<()> {
     }
     let new =
         NewStudy { name: NAME.to_owned(), settings: tacit_demo::settings(), ..NewStudy::default() };
-    let study = studies::create(&app.db, None, &new).await?;
+    let study = authoring::create(&app.db, None, &new).await?;
     // Jobs begin once everyone has taken part, which spares the fits of unfinished sessions.
     let mut worker = JoinSet::new();
     let work = async {
         recruit(&app, study.id).await?;
-        worker.spawn(jobs::work(app.clone(), 2));
+        worker.spawn(crate::worker::work(app.clone(), 2));
         analyse(&app, study.id).await
     };
     let filled = tokio::select! {
@@ -58,14 +58,19 @@ pub async fn add(app: App) -> Result<()> {
 async fn recruit(app: &App, study: Uuid) -> Result<()> {
     eprintln!("Drawing the stimuli");
     let design = tacit_demo::design(&upload(app, study).await?);
-    studies::change(&app.db, study, StudyChange { design: Some(design), ..StudyChange::default() })
-        .await?;
+    authoring::change(
+        &app.db,
+        study,
+        StudyChange { design: Some(design), ..StudyChange::default() },
+    )
+    .await?;
+    let writer = Writer::start(&app.db);
     for number in 0..PARTICIPANTS {
         eprintln!("Participant {} of {PARTICIPANTS}", number + 1);
-        take_part(app, study, number).await?;
+        take_part(app, &writer, study, number).await?;
     }
     let close = StudyChange { state: Some(StudyState::Closed), ..StudyChange::default() };
-    studies::change(&app.db, study, close).await?;
+    authoring::change(&app.db, study, close).await?;
     Ok(())
 }
 
@@ -73,7 +78,7 @@ async fn analyse(app: &App, study: Uuid) -> Result<()> {
     eprintln!("Calibrating");
     settle(app, study).await?;
     let seen = sql("select id, step, source from surfaces where study_id = $1").bind(study);
-    for stage in seen.all::<Stage>(&app.db).await? {
+    for stage in seen.all::<StimulusSurface>(&app.db).await? {
         let areas = tacit_demo::areas(&stage.step);
         analysis::set_areas(&app.db, study, stage, &Areas { areas, revision: None }).await?;
     }
@@ -99,7 +104,7 @@ async fn upload(app: &App, study: Uuid) -> Result<Uploads> {
     let shop = sites::add_upload(app, study, "shop.html", file.path()).await?;
     let [video, picture, shop] = [video, picture, shop].map(|stored| stored.stimulus.id);
     for stimulus in [video, picture, shop] {
-        stimuli::prepare(app, stimulus).await?;
+        preparation::prepare(app, stimulus).await?;
     }
     Ok(Uploads { video, picture, shop })
 }
@@ -132,7 +137,7 @@ async fn draw(
     Ok(())
 }
 
-async fn take_part(app: &App, study: Uuid, number: u64) -> Result<()> {
+async fn take_part(app: &App, writer: &Writer, study: Uuid, number: u64) -> Result<()> {
     let joined =
         sessions::admit(app, study, Arrival { simulated: true, ..Arrival::default() }).await?;
     let session =
@@ -144,8 +149,7 @@ async fn take_part(app: &App, study: Uuid, number: u64) -> Result<()> {
     let run = sessions::start_run(&app.db, session.id, setup).await?.number;
     let mut stored = Vec::new();
     for batch in person.batches(run) {
-        stored
-            .push(app.writer.submit(Incoming::new(&session, &batch, batch.encode().into())?).await);
+        stored.push(writer.submit(Incoming::new(&session, &batch, batch.encode().into())?).await);
     }
     let sent = vec![Sent { run, batches: try_join_all(stored).await?.len() as u32 }];
     sessions::finish(&app.db, session.id, Finish { outcome: person.outcome, sent }).await?;

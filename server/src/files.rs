@@ -20,7 +20,7 @@ use tokio::io::AsyncWriteExt;
 use tokio::task::JoinSet;
 
 use crate::Result;
-use crate::app::Storage;
+use crate::config::Storage;
 
 const SCRATCH_LIFE: Duration = Duration::from_secs(24 * 3600);
 /// Each write waits for the disk or the network, so many small files go side by side.
@@ -31,20 +31,6 @@ pub const SMALL_BYTES: u64 = 1 << 20;
 pub struct Files {
     pub store: Arc<dyn ObjectStore>,
     scratch: PathBuf,
-}
-
-impl Storage {
-    /// Makes the data folder if need be. A private Postgres, which may run as another user, must
-    /// be able to pass through it; each folder inside is closed to all but its owner.
-    pub fn make_data_dir(&self) -> anyhow::Result<PathBuf> {
-        let made = DirBuilder::new().recursive(true).mode(0o711).create(&self.data_dir);
-        made.and_then(|()| self.data_dir.canonicalize()).with_context(|| {
-            format!(
-                "{} cannot be the data folder; give another --data-dir",
-                self.data_dir.display()
-            )
-        })
-    }
 }
 
 impl Files {

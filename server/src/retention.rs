@@ -6,7 +6,7 @@ use tacit_protocol::batch::Batch;
 use tacit_protocol::calibration::CalibrationDocument;
 use uuid::Uuid;
 
-use crate::app::blocking;
+use crate::background::blocking;
 use crate::db::sql;
 use crate::jobs::{Done, Task};
 use crate::sessions::{self, Record};

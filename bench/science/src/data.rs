@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use tacit_gaze::viewing::Look;
+use tacit_gaze::viewing::StimulusFixation;
 use tacit_media::{read_gaze_file, table};
 
 pub struct Clip {
     pub file: PathBuf,
     pub duration_ms: f64,
     /// All viewers'.
-    pub looks: Vec<Look>,
+    pub looks: Vec<StimulusFixation>,
 }
 
 impl Clip {
@@ -32,7 +32,7 @@ impl Clip {
     }
 
     /// One viewer's looks. Numbers past the last viewer start again at the first.
-    pub fn viewer(&self, number: u64) -> Vec<Look> {
+    pub fn viewer(&self, number: u64) -> Vec<StimulusFixation> {
         let mut viewers: Vec<u32> = self.looks.iter().map(|look| look.viewer).collect();
         viewers.sort_unstable();
         viewers.dedup();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tacit_gaze::attention::ContentMaps;
 use tacit_gaze::methods::Settings;
-use tacit_gaze::viewing::{Content, Look, Stimulus};
+use tacit_gaze::viewing::{Content, Stimulus, StimulusFixation};
 use tacit_gaze::{Calibration, Method, Viewing, calibrate};
 use tacit_sim::{LAPTOP, Recording, Scanpath, Scene, Span, show};
 
@@ -36,7 +36,7 @@ impl Session {
         mut self,
         seconds: f64,
         reference: bool,
-        mut change: impl FnMut(&Scene, &mut Look),
+        mut change: impl FnMut(&Scene, &mut StimulusFixation),
     ) -> Self {
         let scene = Scene::new(self.seed * 16 + self.shown.len() as u64, seconds * 1000.0);
         let mut looks = scene.looks(0);

@@ -6,8 +6,8 @@ use std::io::{BufWriter, Write};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde_json::{Value, json};
-use tacit_analysis::{Entry, Figures, Frame};
 use tacit_gaze::geometry::Screen;
+use tacit_pipeline::{Entry, PlacedSample, QualityMeasures};
 use tacit_protocol::timeline::StepSpan;
 
 use crate::tables::frames_in_order;
@@ -67,7 +67,7 @@ pub fn write(study: &Study, sessions: &dyn Sessions, sink: &mut dyn Sink) -> Res
             entries.iter().filter_map(|entry| Some((entry, entry.figures.as_ref()?)))
         {
             let (tracks, (steps, _)) = (sessions.tracks(entry)?, sessions.events(entry)?);
-            let frames: Vec<&Frame> =
+            let frames: Vec<&PlacedSample> =
                 frames_in_order(&tracks).into_iter().map(|(_, frame)| frame).collect();
             for frames in frames.chunk_by(|a, b| b.time_ms - a.time_ms < BREAK_MS) {
                 number += 1;
@@ -83,8 +83,8 @@ fn run(
     study: &Study,
     sink: &mut dyn Sink,
     stem: &str,
-    figures: &Figures,
-    frames: &[&Frame],
+    figures: &QualityMeasures,
+    frames: &[&PlacedSample],
     steps: &[StepSpan],
 ) -> Result<()> {
     let first_ms = frames.first().map_or(0.0, |frame| (frame.time_ms / STEP_MS).round() * STEP_MS);
@@ -133,7 +133,7 @@ fn run(
     write_json(sink, &format!("{stem}_events.json"), &sidecar)
 }
 
-fn physio(frames: &[&Frame], first_ms: f64, out: impl Write) -> Result<()> {
+fn physio(frames: &[&PlacedSample], first_ms: f64, out: impl Write) -> Result<()> {
     let mut out = BufWriter::new(GzEncoder::new(out, Compression::fast()));
     let last_ms = frames.last().map_or(first_ms, |frame| frame.time_ms);
     let mut ahead = frames;

@@ -13,9 +13,9 @@ mod writers;
 use std::collections::BTreeMap;
 
 pub use sink::{Folder, Sink, Zip};
-use tacit_analysis::{Entry, Looks, Stage, Track};
 use tacit_gaze::measures::Area;
 use tacit_gaze::{Method, Sample};
+use tacit_pipeline::{Entry, Scanpath, StimulusSurface, Track};
 use tacit_protocol::analysis::{ExportFormat, ExportQuery};
 use tacit_protocol::timeline::{Answer, StepSpan};
 
@@ -44,14 +44,14 @@ pub struct Study {
     pub methods_paragraph: String,
     /// Excluded sessions appear only in the quality table.
     pub entries: Vec<Entry>,
-    pub surfaces: Vec<(Stage, Vec<Area>)>,
+    pub surfaces: Vec<(StimulusSurface, Vec<Area>)>,
 }
 
 /// Reads one session's data at a time. A session that was erased meanwhile has none.
 pub trait Sessions {
     fn events(&self, entry: &Entry) -> std::io::Result<(Vec<StepSpan>, Vec<Answer>)>;
     /// By the surface's id.
-    fn looks(&self, entry: &Entry) -> std::io::Result<Vec<(String, Looks)>>;
+    fn looks(&self, entry: &Entry) -> std::io::Result<Vec<(String, Scanpath)>>;
     /// By the surface's id; the frames outside trials have none.
     fn tracks(&self, entry: &Entry) -> std::io::Result<Vec<(Option<String>, Track)>>;
     fn samples(&self, entry: &Entry) -> std::io::Result<Vec<Sample>>;
@@ -60,7 +60,7 @@ pub trait Sessions {
 }
 
 impl Study {
-    fn surface(&self, id: &str) -> Option<&Stage> {
+    fn surface(&self, id: &str) -> Option<&StimulusSurface> {
         self.surfaces.iter().map(|(stage, _)| stage).find(|stage| stage.id == id)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use tacit_analysis::Entry;
+use tacit_pipeline::Entry;
 
 use crate::{Result, Sessions, Study};
 

@@ -5,12 +5,12 @@ use std::collections::VecDeque;
 use crate::sample::{Gap, Reading, Sample};
 
 /// The least step between two samples, for clocks that stall or run backwards.
-const LEAST_STEP_MS: f64 = 1.0;
+const MIN_STEP_MS: f64 = 1.0;
 /// More missed frames than this are an interruption, which has a reason of its own.
-const MOST_MISSED: u32 = 60;
+const MAX_MISSED: u32 = 60;
 /// Most frames are tracked at once, so a short queue outlasts a slow one. A longer queue would keep
 /// the camera from its few buffers.
-const MOST_WAITING: usize = 2;
+const MAX_WAITING: usize = 2;
 
 enum Slot<P> {
     Waiting(P),
@@ -37,10 +37,10 @@ impl<P> FrameOrder<P> {
         let steps = self.last_number.replace(number).map_or(0, |last| number.saturating_sub(last));
         let from_ms = self.last_ms;
         let waiting = self.slots.iter_mut().filter(|(_, slot)| matches!(slot, Slot::Waiting(_)));
-        for (_, slot) in waiting.rev().skip(MOST_WAITING - 1) {
+        for (_, slot) in waiting.rev().skip(MAX_WAITING - 1) {
             *slot = Slot::Done(Reading::Gap(Gap::Dropped));
         }
-        for step in (1..steps).take_while(|_| steps <= MOST_MISSED) {
+        for step in (1..steps).take_while(|_| steps <= MAX_MISSED) {
             let missed_ms = from_ms + (time_ms - from_ms) * f64::from(step) / f64::from(steps);
             self.push(missed_ms, Slot::Done(Reading::Gap(Gap::Dropped)));
         }
@@ -81,7 +81,7 @@ impl<P> FrameOrder<P> {
     }
 
     fn push(&mut self, time_ms: f64, slot: Slot<P>) {
-        self.last_ms = time_ms.max(self.last_ms + LEAST_STEP_MS);
+        self.last_ms = time_ms.max(self.last_ms + MIN_STEP_MS);
         self.slots.push_back((self.last_ms, slot));
     }
 }

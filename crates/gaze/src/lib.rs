@@ -12,6 +12,7 @@ pub mod infrared;
 pub mod measures;
 pub mod methods;
 pub mod sample;
+pub mod statistics;
 pub mod viewing;
 pub mod warmup;
 

@@ -24,7 +24,7 @@ pub struct Viewing {
     pub stimuli: Vec<Stimulus>,
     /// In order of their start. Samples outside them enter no implicit fit, so leaving a showing
     /// out keeps its stimulus out of the fit. They overlap only for stimuli shown side by side.
-    pub showings: Vec<Showing>,
+    pub showings: Vec<StimulusPresentation>,
     /// In order of time.
     pub presses: Vec<Press>,
     /// Targets for the explicit method to fit. Never those that score a calibration.
@@ -38,9 +38,9 @@ pub struct Viewing {
 pub struct Stimulus {
     pub content: Content,
     /// Other people's gaze from a trusted tracker.
-    pub reference: Vec<Look>,
+    pub reference: Vec<StimulusFixation>,
     /// What other participants' fits contributed. Never this person's own.
-    pub cohort: Vec<Look>,
+    pub cohort: Vec<StimulusFixation>,
 }
 
 #[derive(Clone, Debug)]
@@ -56,7 +56,7 @@ pub enum Content {
 /// A stretch of time in which one stimulus stayed in one place and ran at its normal speed.
 /// A pause, a stall, a scroll or a resize starts a new one.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Showing {
+pub struct StimulusPresentation {
     /// An index into [`Viewing::stimuli`].
     pub stimulus: usize,
     pub start_ms: f64,
@@ -69,7 +69,7 @@ pub struct Showing {
 /// One viewer's gaze resting on a stimulus, timed from the stimulus's start.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
-pub struct Look {
+pub struct StimulusFixation {
     /// Tells viewers apart within one list, and means nothing else.
     pub viewer: u32,
     pub start_ms: f64,
@@ -101,7 +101,7 @@ impl Stimulus {
     }
 }
 
-impl Showing {
+impl StimulusPresentation {
     pub fn stimulus_time_ms(&self, time_ms: f64) -> f64 {
         self.stimulus_start_ms + time_ms - self.start_ms
     }
@@ -123,19 +123,19 @@ impl Viewing {
     }
 
     /// What was on screen at this time, the latest to appear first.
-    pub fn showings_at(&self, time_ms: f64) -> impl Iterator<Item = &Showing> {
-        const MOST_SIDE_BY_SIDE: usize = 16;
+    pub fn showings_at(&self, time_ms: f64) -> impl Iterator<Item = &StimulusPresentation> {
+        const MAX_SIDE_BY_SIDE: usize = 16;
         let next = self.showings.partition_point(|showing| showing.start_ms <= time_ms);
-        let recent = self.showings[..next].iter().rev().take(MOST_SIDE_BY_SIDE);
+        let recent = self.showings[..next].iter().rev().take(MAX_SIDE_BY_SIDE);
         recent.filter(move |showing| time_ms < showing.end_ms)
     }
 
-    pub fn showing_at(&self, time_ms: f64) -> Option<&Showing> {
+    pub fn showing_at(&self, time_ms: f64) -> Option<&StimulusPresentation> {
         self.showings_at(time_ms).next()
     }
 
     /// The samples that an implicit method may fit: finite, and taken while a stimulus showed.
-    pub fn watched(&self) -> impl Iterator<Item = (&Sample, &Showing)> {
+    pub fn watched(&self) -> impl Iterator<Item = (&Sample, &StimulusPresentation)> {
         self.samples
             .iter()
             .filter(|sample| sample.is_finite())

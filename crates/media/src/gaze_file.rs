@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use tacit_gaze::geometry::StimulusPoint;
-use tacit_gaze::viewing::Look;
+use tacit_gaze::viewing::StimulusFixation;
 
 use crate::table::{self, TableError};
 
 /// Reads the columns `viewer,start_ms,duration_ms,x,y`. Rows with no position are a tracker's gaps.
-pub fn read_gaze_file(bytes: &[u8]) -> Result<Vec<Look>, TableError> {
+pub fn read_gaze_file(bytes: &[u8]) -> Result<Vec<StimulusFixation>, TableError> {
     let mut viewers = HashMap::new();
     let columns = ["viewer", "start_ms", "duration_ms", "x", "y"];
     let looks = table::read(bytes, columns, |[viewer, start, duration, x, y]| {
@@ -24,7 +24,7 @@ pub fn read_gaze_file(bytes: &[u8]) -> Result<Vec<Look>, TableError> {
         }
         let next = viewers.len() as u32;
         let viewer = *viewers.entry(viewer.text.to_lowercase()).or_insert(next);
-        Ok(Some(Look {
+        Ok(Some(StimulusFixation {
             viewer,
             start_ms,
             duration_ms,
@@ -54,7 +54,10 @@ mod tests {
     fn files_as_people_save_them_give_the_clean_result() {
         let clean = read_gaze_file(CLEAN.as_bytes()).unwrap();
         let point = StimulusPoint::new(0.125, 1.0);
-        assert_eq!(clean[1], Look { viewer: 1, start_ms: 1200.0, duration_ms: 300.0, point });
+        assert_eq!(
+            clean[1],
+            StimulusFixation { viewer: 1, start_ms: 1200.0, duration_ms: 300.0, point }
+        );
         let utf16 = format!("\u{feff}{}", CLEAN.replace(',', "\t"));
         for saved in [
             CLEAN.replace(',', ";").replace('.', ",").into_bytes(),

@@ -37,7 +37,7 @@ const MODELS: [(&str, &str); 3] = [
         "d1744d2a09c25f501d39eba4faff47e53ecca8852c5ce19bce8eeac39357521f",
     ),
 ];
-const MOST_MODEL_BYTES: u64 = 4 << 20;
+const MAX_MODEL_BYTES: u64 = 4 << 20;
 
 pub fn command_line() -> String {
     format!("pip {}", PIP_ARGUMENTS.join(" "))
@@ -79,7 +79,7 @@ pub fn read_models(path: &Path) -> Result<[Vec<u8>; 3], Error> {
         let mut read = || {
             let mut bytes = Vec::new();
             let entry = archive.by_name(&format!("mediapipe/modules/{name}"))?;
-            entry.take(MOST_MODEL_BYTES).read_to_end(&mut bytes)?;
+            entry.take(MAX_MODEL_BYTES).read_to_end(&mut bytes)?;
             let found: String = Sha256::digest(&bytes).iter().map(|b| format!("{b:02x}")).collect();
             if found != hash {
                 return Err(io::Error::other(format!("{name} has the wrong SHA-256")));

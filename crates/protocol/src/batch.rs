@@ -19,8 +19,8 @@ pub struct Batch {
     pub run: u32,
     /// From 0 in each run. The same number with other content is an error.
     pub number: u32,
-    /// The meaning of the webcam features; by default the server's own.
-    #[serde(default = "current_features")]
+    /// The meaning of the webcam features; 1 by default.
+    #[serde(default = "first_features")]
     pub feature_version: u16,
     #[serde(default)]
     pub samples: Vec<Sample>,
@@ -28,8 +28,8 @@ pub struct Batch {
     pub events: Vec<Event>,
 }
 
-fn current_features() -> u16 {
-    FEATURE_VERSION
+fn first_features() -> u16 {
+    1
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -37,7 +37,7 @@ pub enum BatchError {
     #[error("The batch is in format {0}, and this server reads format {FORMAT}.")]
     UnknownFormat(u8),
     #[error(
-        "The batch has features of version {0}, and this server takes version {FEATURE_VERSION}."
+        "The batch has features of version {0}, and this server takes those up to version {FEATURE_VERSION}."
     )]
     UnknownFeatures(u16),
     #[error("The batch cannot be decoded.")]
@@ -82,7 +82,7 @@ impl Batch {
 
     /// Whether a server would take it.
     pub fn check(&self) -> Result<(), BatchError> {
-        if self.feature_version != FEATURE_VERSION {
+        if !(first_features()..=FEATURE_VERSION).contains(&self.feature_version) {
             return Err(BatchError::UnknownFeatures(self.feature_version));
         }
         within("samples", self.samples.len(), limits::BATCH_SAMPLES)?;

@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
-use tacit_gaze::calibration::{ExpectedError, State};
+use tacit_gaze::calibration::{ExpectedError, Period, State};
 use tacit_gaze::geometry::{Screen, ScreenPx};
 use tacit_gaze::{Calibration, Method};
 use uuid::Uuid;
@@ -25,7 +25,21 @@ pub struct CalibrationDocument {
     pub cohort_size: u32,
     /// The camera's name, as the client gave it.
     pub camera: Option<String>,
+    /// That of the setup which the session used last.
     #[serde(flatten)]
+    pub calibration: Calibration,
+    /// Those of its other setups, if the camera, the screen or the tracker changed on the way.
+    #[serde(default)]
+    pub other_setups: Vec<SetupCalibration>,
+}
+
+/// The calibration of one camera, screen and feature version, fitted on its own samples alone.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct SetupCalibration {
+    pub camera: Option<String>,
+    /// It applies to the samples from the start to the end of each, on the session's clock.
+    pub stretches: Vec<Period>,
     pub calibration: Calibration,
 }
 
@@ -65,6 +79,8 @@ pub struct Recalibrate {
 pub struct GazeQuery {
     /// By default the latest version by the study's method.
     pub calibration: Option<Uuid>,
+    /// A frozen analysis, whose version of the session is given in place of the latest.
+    pub analysis: Option<Uuid>,
     /// Only the samples taken during this step.
     pub step: Option<String>,
 }

@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 use tacit_gaze::geometry::{Screen, ScreenPx, ScreenRect};
 
-use crate::limits;
+use crate::limits::{self, is_area, is_size};
 use crate::page::{Element, View};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,6 +70,21 @@ pub enum EventKind {
     FullScreen {
         on: bool,
     },
+    /// A whole step, for a client that reports afterwards what it showed. Its video, picture or
+    /// warm-up ran from its beginning, in `rect`, until `end_ms`. Such steps may overlap.
+    Presented {
+        step: String,
+        end_ms: f64,
+        rect: ScreenRect,
+        /// Keeps it out of every fit.
+        held_out: bool,
+    },
+    /// A target that the eye is taken to be on from now until `end_ms`, with no time to settle.
+    Fixated {
+        purpose: TargetPurpose,
+        point: ScreenPx,
+        end_ms: f64,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -89,10 +104,17 @@ impl Event {
 
     /// Whether a real screen could have given it.
     pub fn is_possible(&self) -> bool {
+        let is_step =
+            |step: &str| step.chars().count() <= limits::NAME_LENGTH && !step.contains('\0');
+        let ends_in_time = |end_ms: &f64| self.time_ms < *end_ms && is_size(end_ms - self.time_ms);
         self.time_ms.is_finite()
             && match &self.kind {
-                EventKind::StepStarted { step } | EventKind::StepEnded { step } => {
-                    step.chars().count() <= limits::NAME_LENGTH && !step.contains('\0')
+                EventKind::StepStarted { step } | EventKind::StepEnded { step } => is_step(step),
+                EventKind::Presented { step, end_ms, rect, .. } => {
+                    is_step(step) && ends_in_time(end_ms) && is_area(rect)
+                }
+                EventKind::Fixated { point, end_ms, .. } => {
+                    ends_in_time(end_ms) && is_size(point.x) && is_size(point.y)
                 }
                 EventKind::Showing { media_ms, rect } => is_size(*media_ms) && is_area(rect),
                 EventKind::Target { point, .. } | EventKind::Press { point } => {
@@ -111,15 +133,4 @@ impl Event {
                 | EventKind::FullScreen { .. } => true,
             }
     }
-}
-
-/// Whether a number is small enough to be pixels or milliseconds.
-pub(crate) fn is_size(value: f64) -> bool {
-    value.abs() < 1e8
-}
-
-pub(crate) fn is_area(rect: &ScreenRect) -> bool {
-    [rect.left, rect.top, rect.width, rect.height].into_iter().all(is_size)
-        && rect.width >= 1.0
-        && rect.height >= 1.0
 }

@@ -1,4 +1,4 @@
-//! The REST and stream types, and the logic that both ends need, written once.
+//! The REST and stream types, written once for both ends.
 //!
 //! `docs/api.md` says which route takes and gives which type.
 
@@ -13,7 +13,6 @@ pub mod page;
 pub mod paging;
 pub mod participation;
 pub mod problem;
-pub mod sending;
 pub mod session;
 pub mod site_message;
 pub mod stimulus;

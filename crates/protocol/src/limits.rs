@@ -1,5 +1,7 @@
 //! Limits that clients can check before they send anything.
 
+use tacit_gaze::geometry::ScreenRect;
+
 /// An encoded batch. A second of webcam samples takes about 8 kB; page layouts take the rest.
 pub const BATCH_BYTES: usize = 512 * 1024;
 pub const BATCH_SAMPLES: usize = 1_500;
@@ -14,3 +16,14 @@ pub const CONDITIONS: usize = 64;
 /// Names and ids, in characters.
 pub const NAME_LENGTH: usize = 200;
 pub const PASSWORD_MIN_LENGTH: usize = 10;
+
+/// Whether a number is small enough to be pixels or milliseconds.
+pub(crate) fn is_size(value: f64) -> bool {
+    value.abs() < 1e8
+}
+
+pub(crate) fn is_area(rect: &ScreenRect) -> bool {
+    [rect.left, rect.top, rect.width, rect.height].into_iter().all(is_size)
+        && rect.width >= 1.0
+        && rect.height >= 1.0
+}

@@ -101,4 +101,10 @@ impl FieldError {
     pub fn new(field: impl Into<String>, message: impl Into<String>) -> Self {
         Self { field: field.into(), message: message.into() }
     }
+
+    /// The fault of a number that is not from 0 to `max`.
+    pub fn unless_up_to(field: &str, value: f64, max: f64) -> Option<Self> {
+        let message = format!("Give `{field}` a number from 0 to {max}.");
+        (!(0.0..=max).contains(&value)).then(|| Self::new(field, message))
+    }
 }

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use tacit_gaze::methods::{Fit, Settings};
-use tacit_gaze::viewing::{COHORT_LIMIT, Look};
+use tacit_gaze::viewing::{COHORT_LIMIT, StimulusFixation};
 use tacit_gaze::{Calibration, Method, Viewing, calibrate};
 
 pub struct Member {
@@ -26,7 +26,11 @@ pub fn calibrate_together(method: Method, members: &mut [Member]) -> Vec<Calibra
                     .iter()
                     .zip(&fit.contribution)
                     .find(|(k, looks)| *k == key && !looks.is_empty())?;
-                Some(looks.iter().map(move |look| Look { viewer: other as u32, ..*look }))
+                Some(
+                    looks
+                        .iter()
+                        .map(move |look| StimulusFixation { viewer: other as u32, ..*look }),
+                )
             });
             stimulus.cohort = contributions.take(COHORT_LIMIT).flatten().collect();
         }

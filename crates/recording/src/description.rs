@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use tacit_gaze::Method;
 use tacit_gaze::geometry::{Screen, ScreenPx, ScreenRect};
-use tacit_gaze::viewing::{Look, Press, Showing, Target};
+use tacit_gaze::viewing::{Press, StimulusFixation, StimulusPresentation, Target};
 use tacit_media::{Ffmpeg, MediaInfo, MediaKind, read_gaze_file, table};
 
 use crate::camera::Camera;
@@ -85,8 +85,8 @@ pub struct Recording {
     pub screen: Screen,
     pub(crate) camera: Camera,
     /// Each stimulus's file and reference gaze.
-    pub stimuli: Vec<(PathBuf, Vec<Look>)>,
-    pub showings: Vec<Showing>,
+    pub stimuli: Vec<(PathBuf, Vec<StimulusFixation>)>,
+    pub showings: Vec<StimulusPresentation>,
     pub presses: Vec<Press>,
     pub unknown_keys: Vec<String>,
     validation: Vec<Target>,
@@ -189,7 +189,7 @@ fn read(path: &Path, ffmpeg: &Ffmpeg) -> Result<Recording, TrackError> {
     })
 }
 
-fn reference_gaze(path: &Path) -> Result<Vec<Look>, TrackError> {
+fn reference_gaze(path: &Path) -> Result<Vec<StimulusFixation>, TrackError> {
     read_gaze_file(&table::load(path).map_err(TrackError::at(path))?).map_err(TrackError::at(path))
 }
 
@@ -206,17 +206,23 @@ fn targets(entries: Option<Vec<TargetEntry>>) -> Result<Vec<Target>, Problem> {
 }
 
 /// Cuts the targets' times out of the showings, so that what scores a fit is never part of it.
-fn without_targets(showings: Vec<Showing>, targets: &[Target]) -> Vec<Showing> {
+fn without_targets(
+    showings: Vec<StimulusPresentation>,
+    targets: &[Target],
+) -> Vec<StimulusPresentation> {
     let mut parts = Vec::new();
     for whole in showings {
         let mut rest = whole;
         for target in
             targets.iter().filter(|t| t.start_ms < whole.end_ms && whole.start_ms < t.end_ms)
         {
-            parts.push(Showing { end_ms: target.start_ms, ..rest });
+            parts.push(StimulusPresentation { end_ms: target.start_ms, ..rest });
             let start_ms = target.end_ms.max(rest.start_ms);
-            rest =
-                Showing { start_ms, stimulus_start_ms: whole.stimulus_time_ms(start_ms), ..whole };
+            rest = StimulusPresentation {
+                start_ms,
+                stimulus_start_ms: whole.stimulus_time_ms(start_ms),
+                ..whole
+            };
         }
         parts.push(rest);
     }
@@ -251,7 +257,7 @@ impl StimulusEntry {
         stimulus: usize,
         info: &MediaInfo,
         screen: &Screen,
-    ) -> Result<Showing, &'static str> {
+    ) -> Result<StimulusPresentation, &'static str> {
         let duration_ms = match (self.duration_ms, info.kind) {
             (Some(duration_ms), _) if duration_ms > 0.0 => duration_ms,
             (Some(_), _) => return Err("`duration_ms` must be positive"),
@@ -275,7 +281,7 @@ impl StimulusEntry {
         {
             return Err("its times or `rect_px` are too large");
         }
-        Ok(Showing {
+        Ok(StimulusPresentation {
             stimulus,
             start_ms,
             end_ms: start_ms + duration_ms,

@@ -2,7 +2,7 @@
 
 use tacit_gaze::geometry::{Screen, ScreenMm, ScreenPx};
 use tacit_gaze::infrared::InfraredRig;
-use tacit_gaze::viewing::{Showing, Stimulus};
+use tacit_gaze::viewing::{Stimulus, StimulusPresentation};
 use tacit_gaze::{Calibration, Sample, Viewing};
 
 use crate::scanpath::Span;
@@ -55,7 +55,7 @@ impl Recording {
 
 /// Adds a stimulus that filled the screen during `span`, which must follow those shown so far.
 pub fn show(viewing: &mut Viewing, stimulus: Stimulus, span: Span) {
-    viewing.showings.push(Showing {
+    viewing.showings.push(StimulusPresentation {
         stimulus: viewing.stimuli.len(),
         start_ms: span.start,
         end_ms: span.end,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use tacit_gaze::geometry::{Screen, ScreenPx, ScreenRect, StimulusPoint};
-use tacit_gaze::viewing::{Look, Target};
+use tacit_gaze::viewing::{StimulusFixation, Target};
 use tacit_gaze::warmup;
 
 use crate::random::Random;
@@ -100,7 +100,12 @@ impl Scanpath {
     }
 
     /// One viewer's looks at a stimulus drawn in `rect`. Each holds until the next begins.
-    pub fn looks(&mut self, looks: &[Look], rect: ScreenRect, duration_ms: f64) -> Span {
+    pub fn looks(
+        &mut self,
+        looks: &[StimulusFixation],
+        rect: ScreenRect,
+        duration_ms: f64,
+    ) -> Span {
         let start_ms = self.duration_ms();
         let mut looks = looks.to_vec();
         looks.sort_by(|a, b| a.start_ms.total_cmp(&b.start_ms));

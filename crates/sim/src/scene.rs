@@ -2,7 +2,7 @@
 
 use tacit_gaze::attention::{ContentFrame, ContentMaps, Grid};
 use tacit_gaze::geometry::StimulusPoint;
-use tacit_gaze::viewing::Look;
+use tacit_gaze::viewing::StimulusFixation;
 
 use crate::random::{Random, Wobble};
 
@@ -59,7 +59,7 @@ impl Scene {
     }
 
     /// One viewer's looks, which differ from every other's.
-    pub fn looks(&self, viewer: u32) -> Vec<Look> {
+    pub fn looks(&self, viewer: u32) -> Vec<StimulusFixation> {
         let mut random = Random::new(self.seed ^ (u64::from(viewer) << 32), "scene viewer");
         let (mut looks, mut start_ms) = (Vec::new(), 0.0);
         while start_ms < self.duration_ms {
@@ -74,7 +74,12 @@ impl Scene {
                 None => (StimulusPoint::new(0.5, 0.5), 0.22),
             };
             let [x, y] = [aim.x, aim.y].map(|aim| random.normal(aim, spread).clamp(0.0, 1.0));
-            looks.push(Look { viewer, start_ms, duration_ms, point: StimulusPoint::new(x, y) });
+            looks.push(StimulusFixation {
+                viewer,
+                start_ms,
+                duration_ms,
+                point: StimulusPoint::new(x, y),
+            });
             start_ms += duration_ms;
         }
         looks

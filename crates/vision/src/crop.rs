@@ -4,7 +4,7 @@ use crate::{Frame, Point};
 
 /// An interpolated sample stands for a square of about this many pixels' width.
 const PIXELS_PER_SAMPLE: f32 = 2.5;
-const MOST_SAMPLES: f32 = 3.0;
+const MAX_SAMPLES: f32 = 3.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Crop {
@@ -38,7 +38,7 @@ impl Crop {
     /// averaging where it shrinks the frame.
     pub fn cut(&self, frame: &Frame, side: usize, black: f32, planes: &mut [f32]) {
         let samples = (self.side_px() / side as f32 / PIXELS_PER_SAMPLE).ceil();
-        let samples = samples.clamp(1.0, MOST_SAMPLES) as usize;
+        let samples = samples.clamp(1.0, MAX_SAMPLES) as usize;
         let fine = (side * samples) as f32;
         let weight = (1.0 - black) / 255.0 / (samples * samples) as f32;
         let step = self.across / fine;

@@ -4,7 +4,7 @@ use tacit_gaze::sample::{EyeGrid, GRID_COLUMNS, GRID_ROWS, GRID_WIDTH, eye_grid}
 
 use crate::{Frame, Point};
 
-const MOST_SAMPLES: f32 = 10.0;
+const MAX_SAMPLES: f32 = 10.0;
 
 /// The grid between two corners. Each cell is the mean over its area, so that the grid changes
 /// smoothly as the eye moves by less than a pixel.
@@ -12,7 +12,7 @@ pub fn cut(frame: &Frame, [left, right]: [Point; 2]) -> EyeGrid {
     let centre = (left + right) / 2.0;
     let across = (right - left) * GRID_WIDTH / GRID_COLUMNS as f32;
     let down = Point::new(-across.y, across.x);
-    let samples = across.norm().ceil().clamp(2.0, MOST_SAMPLES) as usize;
+    let samples = across.norm().ceil().clamp(2.0, MAX_SAMPLES) as usize;
     let offset = |cell: usize, sample: usize, cells: usize| {
         cell as f32 + (sample as f32 + 0.5) / samples as f32 - cells as f32 / 2.0
     };

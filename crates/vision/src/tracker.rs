@@ -11,20 +11,20 @@ use crate::landmarks::Mesh;
 use crate::{EyeLandmarks, Frame, Landmarks, Networks, features, framing, pose};
 
 /// Low, because the mesh checks each detection.
-const LEAST_DETECTION_SCORE: f32 = 0.25;
-const MOST_CANDIDATES: usize = 2;
-const LEAST_PRESENCE: f32 = 0.5;
+const MIN_DETECTION_SCORE: f32 = 0.25;
+const MAX_CANDIDATES: usize = 2;
+const MIN_PRESENCE: f32 = 0.5;
 /// The mesh is run again when the face is this far from where its crop expected it, in crop sides.
-const MOST_CROP_ERROR: f32 = 0.05;
+const MAX_CROP_ERROR: f32 = 0.05;
 /// After a jump the mesh takes some frames to settle. Until it is this near, nothing is carried.
 const SETTLED_CROP_ERROR: f32 = 0.02;
 
 const DARK: f32 = 0.03;
-const LEAST_EYE_WIDTH_PX: f32 = 9.0;
+const MIN_EYE_WIDTH_PX: f32 = 9.0;
 /// From this width on, more pixels no longer add confidence.
 const AMPLE_EYE_WIDTH_PX: f32 = 28.0;
 /// Past this turn from the camera, the nose hides the far eye.
-const MOST_TURN_RAD: f32 = 0.9;
+const MAX_TURN_RAD: f32 = 0.9;
 
 pub struct Tracker {
     networks: Networks,
@@ -115,10 +115,10 @@ impl Tracker {
         let (carried, eyes) = self.anchors.carry(frame, time_ms);
         let (expected, tolerance) = match carried {
             Some(Carried { part, is_due: false, .. }) => return (Some(part), eyes),
-            Some(Carried { part, .. }) => (Some(part.crop()), MOST_CROP_ERROR),
+            Some(Carried { part, .. }) => (Some(part.crop()), MAX_CROP_ERROR),
             None => (followed, SETTLED_CROP_ERROR),
         };
-        let mesh = expected.and_then(|crop| self.settle(frame, crop, MOST_CROP_ERROR));
+        let mesh = expected.and_then(|crop| self.settle(frame, crop, MAX_CROP_ERROR));
         let mesh = mesh.or_else(|| self.search(frame, still));
         match (mesh, expected) {
             (Some(mesh), Some(crop)) if mesh.crop_error(crop) < tolerance => {
@@ -155,7 +155,7 @@ impl Tracker {
         if mesh.crop_error(crop) > tolerance {
             mesh = self.networks.mesh(frame, mesh.crop())?;
         }
-        (mesh.presence >= LEAST_PRESENCE).then_some(mesh)
+        (mesh.presence >= MIN_PRESENCE).then_some(mesh)
     }
 
     fn search(&mut self, frame: &Frame, everywhere: bool) -> Option<Mesh> {
@@ -165,9 +165,9 @@ impl Tracker {
         let one_closer = closer.chunks(1).cycle().nth(self.searches % 2).unwrap_or_default();
         let closer = if everywhere { closer } else { one_closer };
         [whole, closer].into_iter().find_map(|windows| {
-            let mut faces = self.networks.detect(frame, windows, LEAST_DETECTION_SCORE);
+            let mut faces = self.networks.detect(frame, windows, MIN_DETECTION_SCORE);
             faces.sort_by(|a, b| self.preference(b).total_cmp(&self.preference(a)));
-            faces.iter().take(MOST_CANDIDATES).find_map(|face| self.settle(frame, face.crop(), 0.0))
+            faces.iter().take(MAX_CANDIDATES).find_map(|face| self.settle(frame, face.crop(), 0.0))
         })
     }
 
@@ -182,12 +182,11 @@ fn describe(frame: &Frame, landmarks: &Landmarks) -> Result<WebcamFeatures, Gap>
     let corners = [0, 1].map(|eye| landmarks.corners(eye));
     let head = pose::head_pose(landmarks, frame.size());
     let facing = head.yaw_rad.cos() * head.pitch_rad.cos();
-    if facing < MOST_TURN_RAD.cos() || !corners.as_flattened().iter().all(|&at| frame.contains(at))
-    {
+    if facing < MAX_TURN_RAD.cos() || !corners.as_flattened().iter().all(|&at| frame.contains(at)) {
         return Err(Gap::EyesHidden);
     }
     let width_px = corners.iter().map(|[left, right]| (right - left).norm()).sum::<f32>() / 2.0;
-    if width_px < LEAST_EYE_WIDTH_PX {
+    if width_px < MIN_EYE_WIDTH_PX {
         return Err(Gap::TooFar);
     }
     let features = WebcamFeatures {

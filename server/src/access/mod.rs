@@ -2,6 +2,7 @@
 //! forget to.
 
 mod caller;
+mod resources;
 
 use std::collections::HashMap;
 
@@ -86,7 +87,7 @@ impl<R: Resource, const OWNER: bool, const PARTICIPANT: bool> FromRequestParts<A
             return Err(Error::forbidden("Only an owner of the study can do this."));
         }
         let study = StoredStudy::load(&app.db, item.study_id()).await?;
-        ForeignOrigin::of(parts).check(&study)?;
+        ForeignOrigin::of(parts).check(&study.settings)?;
         Ok(Self { item, study, role, caller })
     }
 }

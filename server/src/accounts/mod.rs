@@ -1,29 +1,21 @@
 //! Administrators, and the secrets by which they are known.
 
-mod auth;
-mod invitations;
-mod password;
-mod tokens;
+pub mod password;
 
 use chrono::{DateTime, TimeDelta, Utc};
 pub use password::reset_password;
 use serde::Deserialize;
 use sqlx::{PgExecutor, PgPool};
 use tacit_protocol::account::Scope;
-use tacit_protocol::limits::NAME_LENGTH;
 use uuid::Uuid;
 
 use crate::db::{sql, word};
-use crate::http::Routes;
+use crate::names::checked_name;
 use crate::{Error, Result, secret};
 
 pub const LOGIN_COOKIE: &str = "tacit_login";
-const LOGIN_DAYS: i64 = 14;
-const LINK_DAYS: i64 = 7;
-
-pub fn routes() -> Routes {
-    auth::routes().merge(invitations::routes()).merge(tokens::routes())
-}
+pub const LOGIN_DAYS: i64 = 14;
+pub const LINK_DAYS: i64 = 7;
 
 /// A secret to give out.
 pub enum Credential<'a> {
@@ -71,7 +63,7 @@ impl Credential<'_> {
     }
 }
 
-async fn revoke(db: &PgPool, kind: &str, id: Uuid, account: Uuid) -> Result<()> {
+pub async fn revoke(db: &PgPool, kind: &str, id: Uuid, account: Uuid) -> Result<()> {
     let delete = sql("delete from credentials where kind = $1 and id = $2 and account_id = $3");
     match delete.bind(kind).bind(id).bind(account).run(db).await? {
         0 => Err(Error::not_found(kind)),
@@ -79,7 +71,7 @@ async fn revoke(db: &PgPool, kind: &str, id: Uuid, account: Uuid) -> Result<()> 
     }
 }
 
-async fn needs_setup(db: impl PgExecutor<'_>) -> Result<bool> {
+pub async fn needs_setup(db: impl PgExecutor<'_>) -> Result<bool> {
     sql("select not exists (select from accounts)").value(db).await
 }
 
@@ -117,11 +109,11 @@ pub async fn adopt_studies(tx: &mut sqlx::PgConnection) -> Result<()> {
     Ok(())
 }
 
-fn normalised(email: &str) -> String {
+pub fn normalised(email: &str) -> String {
     email.trim().to_lowercase()
 }
 
-fn checked_email(email: &str) -> Result<String> {
+pub fn checked_email(email: &str) -> Result<String> {
     let email = checked_name("email", &normalised(email))?;
     match email.split_once('@') {
         Some((user, host)) if !user.is_empty() && !host.is_empty() && !email.contains(' ') => {
@@ -129,16 +121,4 @@ fn checked_email(email: &str) -> Result<String> {
         }
         _ => Err(Error::invalid("email", "This is not an email address.")),
     }
-}
-
-/// A name without the space around it.
-pub fn checked_name(field: &str, name: &str) -> Result<String> {
-    let name = name.trim();
-    if (1..=NAME_LENGTH).contains(&name.chars().count()) && !name.contains(char::is_control) {
-        return Ok(name.to_owned());
-    }
-    Err(Error::invalid(
-        field,
-        format!("The {field} must be one line of 1 to {NAME_LENGTH} characters."),
-    ))
 }

@@ -8,7 +8,7 @@ use tacit_protocol::limits::PASSWORD_MIN_LENGTH;
 use tokio::sync::Semaphore;
 use uuid::Uuid;
 
-use crate::app::blocking;
+use crate::background::blocking;
 use crate::db::sql;
 use crate::{Error, Result};
 

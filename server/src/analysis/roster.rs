@@ -6,9 +6,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use sqlx::PgPool;
 use sqlx::types::Json;
-use tacit_analysis::{Entry, Figures};
 use tacit_gaze::Method;
 use tacit_gaze::measures::Area;
+use tacit_pipeline::{Entry, QualityMeasures};
 use tacit_protocol::analysis::{ExclusionRules, MethodError, Scope, SessionQuality};
 use tacit_protocol::study::Design;
 use uuid::Uuid;
@@ -30,7 +30,7 @@ pub struct Settings {
     pub areas: Option<BTreeMap<String, Vec<Area>>>,
 }
 
-pub struct Roster {
+pub struct AnalysisSet {
     pub study: Uuid,
     pub analysis: Option<Uuid>,
     /// No other roster has it, so it can name what is worked out from this one.
@@ -49,16 +49,16 @@ struct Row {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Fit {
+pub struct Fit {
     id: Uuid,
     pub method: Method,
     version: u32,
-    figures: Figures,
+    figures: QualityMeasures,
 }
 
 impl Settings {
     /// A session under the latest of its fits by each method.
-    pub(super) fn entry(&self, quality: SessionQuality, fits: Vec<Fit>) -> Entry {
+    pub fn entry(&self, quality: SessionQuality, fits: Vec<Fit>) -> Entry {
         let (mut quality, mut figures) = (SessionQuality { methods: Vec::new(), ..quality }, None);
         for fit in fits {
             let (ready, measured_error_deg) =
@@ -79,7 +79,7 @@ pub async fn rules(db: &PgPool, study: Uuid) -> Result<ExclusionRules> {
     Ok(rules.values::<Json<ExclusionRules>>(db).await?.pop().unwrap_or_default().0)
 }
 
-impl Roster {
+impl AnalysisSet {
     pub async fn of(app: &App, study: &StoredStudy, scope: &Scope) -> Result<Arc<Self>> {
         let renew = |held: Option<Arc<Self>>| async {
             match held {
@@ -135,7 +135,7 @@ impl Roster {
         self.marked.iter().map(|(_, entry)| &**entry)
     }
 
-    pub(super) fn calibrations(&self) -> impl Iterator<Item = Uuid> {
+    pub fn calibrations(&self) -> impl Iterator<Item = Uuid> {
         self.entries().filter_map(|entry| entry.quality.calibration_id)
     }
 
@@ -157,11 +157,11 @@ impl Roster {
 
     pub fn methods_paragraph(&self, scope: &Scope) -> String {
         let Settings { version, method, rules, .. } = &self.settings;
-        tacit_analysis::methods_paragraph(version, *method, rules, &self.within(scope))
+        tacit_pipeline::methods_paragraph(version, *method, rules, &self.within(scope))
     }
 }
 
-async fn frozen(db: &PgPool, study: &StoredStudy, analysis: Uuid) -> Result<Roster> {
+async fn frozen(db: &PgPool, study: &StoredStudy, analysis: Uuid) -> Result<AnalysisSet> {
     let settings = sql("select settings from analyses where id = $1 and study_id = $2");
     let settings: Option<Json<Settings>> =
         settings.bind(analysis).bind(study.id).values(db).await?.pop();
@@ -171,11 +171,15 @@ async fn frozen(db: &PgPool, study: &StoredStudy, analysis: Uuid) -> Result<Rost
     let entries: Vec<(i64, Json<Arc<Entry>>)> =
         sqlx::query_as(entries).bind(analysis).fetch_all(db).await?;
     let marked = entries.into_iter().map(|(mark, entry)| (mark, entry.0)).collect();
-    Ok(Roster::new(study, Some(analysis), settings, marked))
+    Ok(AnalysisSet::new(study, Some(analysis), settings, marked))
 }
 
 /// Reads only the sessions that have changed since `earlier`, which is of the same method.
-async fn current(db: &PgPool, study: &StoredStudy, earlier: Option<&Roster>) -> Result<Roster> {
+async fn current(
+    db: &PgPool,
+    study: &StoredStudy,
+    earlier: Option<&AnalysisSet>,
+) -> Result<AnalysisSet> {
     let settings = Settings {
         study_name: study.name.clone(),
         version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -202,7 +206,7 @@ async fn current(db: &PgPool, study: &StoredStudy, earlier: Option<&Roster>) -> 
     if !changed.is_empty() {
         marked.extend(read(db, &changed, &settings).await?);
     }
-    Ok(Roster::new(study, None, settings, marked))
+    Ok(AnalysisSet::new(study, None, settings, marked))
 }
 
 async fn read(

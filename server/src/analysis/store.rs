@@ -4,7 +4,7 @@ use anyhow::Context;
 use serde::de::DeserializeOwned;
 use sqlx::types::Json;
 use sqlx::{PgConnection, PgExecutor, PgPool};
-use tacit_analysis::{Stage, Summary};
+use tacit_pipeline::{StimulusSurface, Summary};
 use tacit_protocol::study::Design;
 use tacit_protocol::timeline::Timeline;
 use uuid::Uuid;
@@ -15,14 +15,14 @@ use crate::db::{packed, sql};
 /// What a session saw, with the study's reference layouts for the pages.
 pub struct Prepared {
     study: Uuid,
-    pub stages: Vec<Stage>,
+    pub stages: Vec<StimulusSurface>,
 }
 
 /// Adds those that are new.
-pub(super) async fn add_surfaces(
+pub async fn add_surfaces(
     db: impl PgExecutor<'_>,
     study: Uuid,
-    stages: &[Stage],
+    stages: &[StimulusSurface],
 ) -> Result<()> {
     let insert = sql("insert into surfaces (study_id, id, step, source, elements)
          select $1, * from jsonb_to_recordset($2) as new (id text, step text, source jsonb, elements jsonb)
@@ -37,7 +37,7 @@ impl Prepared {
         design: &Design,
         timeline: &Timeline,
     ) -> Result<Self> {
-        let own = tacit_analysis::stages(design, timeline);
+        let own = tacit_pipeline::stages(design, timeline);
         add_surfaces(db, study, &own).await?;
         let ids: Vec<&str> = own.iter().map(|stage| stage.id.as_str()).collect();
         let stored = sql(
@@ -77,7 +77,7 @@ impl Prepared {
 }
 
 /// A trial's `looks` or `track`, or a summary's `rest`.
-pub(super) fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     Ok(packed::unpack(bytes)?.pop().context("a stored trial is empty")?)
 }
 

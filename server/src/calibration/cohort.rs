@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use sqlx::{PgConnection, PgPool};
-use tacit_gaze::viewing::{COHORT_LIMIT, Look};
+use tacit_gaze::viewing::{COHORT_LIMIT, StimulusFixation};
 use tacit_protocol::session::Session;
 use uuid::Uuid;
 
@@ -15,7 +15,7 @@ use crate::db::{packed, sql};
 #[derive(Default)]
 pub struct Cohort {
     /// By what was shown.
-    pub looks: HashMap<String, Vec<Look>>,
+    pub looks: HashMap<String, Vec<StimulusFixation>>,
     pub subjects: BTreeSet<Uuid>,
     /// Whether some stimulus had fewer viewers than a fit can use.
     pub has_room: bool,
@@ -42,7 +42,11 @@ impl Cohort {
             cohort.has_room |= rows.len() < COHORT_LIMIT;
             let all = cohort.looks.entry(content.clone()).or_default();
             for (viewer, (subject, looks)) in (0..).zip(rows) {
-                all.extend(packed::unpack(&looks)?.into_iter().map(|look| Look { viewer, ..look }));
+                all.extend(
+                    packed::unpack(&looks)?
+                        .into_iter()
+                        .map(|look| StimulusFixation { viewer, ..look }),
+                );
                 cohort.subjects.insert(subject);
             }
         }
@@ -55,7 +59,7 @@ impl Cohort {
 pub async fn contribute(
     tx: &mut PgConnection,
     session: &Session,
-    looks: HashMap<String, Vec<Look>>,
+    looks: HashMap<String, Vec<StimulusFixation>>,
 ) -> Result<()> {
     sql("delete from contributions where session_id = $1 and content <> all($2)")
         .bind(session.id)

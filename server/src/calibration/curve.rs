@@ -3,12 +3,12 @@
 use tacit_gaze::Method;
 use tacit_gaze::calibration::State;
 use tacit_gaze::measures::gaze_samples;
-use tacit_gaze::viewing::Showing;
+use tacit_gaze::viewing::StimulusPresentation;
 use tacit_protocol::analysis::{CurvePoint, LearningCurve};
 use tacit_protocol::session::Session;
 
 use super::job::{Inputs, gather};
-use crate::jobs::in_background;
+use crate::background::in_background;
 use crate::studies::StoredStudy;
 use crate::{App, Result};
 
@@ -38,7 +38,7 @@ fn points(Inputs { assembled, timeline, settings, .. }: Inputs, method: Method) 
             .filter(|press| share == 1.0 || press.time_ms <= end_ms)
             .collect();
         let calibration = tacit_gaze::calibrate(method, &viewing, &settings).calibration;
-        let measured = tacit_analysis::measure(&timeline, &gaze_samples(&viewing, &calibration));
+        let measured = tacit_pipeline::measure(&timeline, &gaze_samples(&viewing, &calibration));
         Some(CurvePoint {
             viewing_ms: share * watched_ms,
             ready: calibration.state == State::Ready,
@@ -50,11 +50,12 @@ fn points(Inputs { assembled, timeline, settings, .. }: Inputs, method: Method) 
 }
 
 /// The showings, cut off once they have lasted `left_ms`.
-fn first(showings: &[Showing], mut left_ms: f64) -> Vec<Showing> {
-    let cut = |showing: &Showing| {
+fn first(showings: &[StimulusPresentation], mut left_ms: f64) -> Vec<StimulusPresentation> {
+    let cut = |showing: &StimulusPresentation| {
         let length_ms = (showing.end_ms - showing.start_ms).min(left_ms);
         left_ms -= length_ms;
-        (length_ms > 0.0).then_some(Showing { end_ms: showing.start_ms + length_ms, ..*showing })
+        (length_ms > 0.0)
+            .then_some(StimulusPresentation { end_ms: showing.start_ms + length_ms, ..*showing })
     };
     showings.iter().map_while(cut).collect()
 }

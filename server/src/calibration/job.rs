@@ -6,11 +6,11 @@ use std::sync::Arc;
 use anyhow::Context;
 use sha2::{Digest, Sha256};
 use sqlx::types::Json;
-use tacit_analysis::{Summary, summarise};
 use tacit_gaze::calibration::Reason;
 use tacit_gaze::methods::{Fit, Settings};
-use tacit_gaze::viewing::Look;
+use tacit_gaze::viewing::StimulusFixation;
 use tacit_gaze::{Calibration, Method};
+use tacit_pipeline::{Summary, summarise};
 use tacit_protocol::session::{Session, SessionState};
 use tacit_protocol::timeline::Timeline;
 use uuid::Uuid;
@@ -19,8 +19,9 @@ use super::cohort::{self, Cohort};
 use super::viewing::{Assembled, Assembly};
 use super::{erased, survives_json};
 use crate::analysis::Prepared;
+use crate::background::in_background;
 use crate::db::{sql, word};
-use crate::jobs::{Done, Priority, Task, in_background};
+use crate::jobs::{Done, Priority, Task};
 use crate::sessions::{self, Record};
 use crate::studies::{self, StoredStudy};
 use crate::{App, Result, stimuli};
@@ -202,7 +203,10 @@ impl Inputs {
         Calibration::new(method, viewing, None, Some(Reason::Unstable)).into()
     }
 
-    fn shared(&self, contribution: Vec<Vec<Look>>) -> HashMap<String, Vec<Look>> {
+    fn shared(
+        &self,
+        contribution: Vec<Vec<StimulusFixation>>,
+    ) -> HashMap<String, Vec<StimulusFixation>> {
         let parts = self.assembled.contents.iter().zip(contribution);
         parts
             .filter(|(_, looks)| !looks.is_empty())

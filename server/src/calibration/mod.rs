@@ -4,13 +4,11 @@ mod cohort;
 mod curve;
 mod erased;
 mod job;
-mod routes;
 mod viewing;
 
 pub use curve::learning_curve;
 pub use erased::outdate;
 pub use job::{calibrate, fit_reserves};
-pub use routes::routes;
 use serde::Deserialize;
 use sqlx::{PgConnection, PgExecutor};
 use tacit_gaze::{Calibration, Method};
@@ -18,32 +16,22 @@ use tacit_protocol::calibration::CalibrationDocument;
 use uuid::Uuid;
 
 use crate::Result;
-use crate::access::Resource;
 use crate::db::sql;
 use crate::jobs::{self, Priority};
 
 /// A row of `calibration_documents`.
 #[derive(Deserialize)]
 pub struct StoredCalibration {
-    study_id: Uuid,
-    document: CalibrationDocument,
+    pub study_id: Uuid,
+    pub document: CalibrationDocument,
 }
 
-impl Resource for StoredCalibration {
-    const NAME: &str = "calibration";
-    const QUERY: &str = "select * from calibration_documents where id = $1";
-
-    fn study_id(&self) -> Uuid {
-        self.study_id
-    }
-
-    fn session_id(&self) -> Option<Uuid> {
-        Some(self.document.session_id)
-    }
+impl StoredCalibration {
+    pub const BY_ID: &str = "select * from calibration_documents where id = $1";
 }
 
 pub async fn load(db: impl PgExecutor<'_>, id: Uuid) -> Result<Option<CalibrationDocument>> {
-    let stored = sql(StoredCalibration::QUERY).bind(id).optional::<StoredCalibration>(db).await?;
+    let stored = sql(StoredCalibration::BY_ID).bind(id).optional::<StoredCalibration>(db).await?;
     Ok(stored.map(|stored| stored.document))
 }
 

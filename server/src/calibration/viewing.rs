@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use tacit_gaze::Viewing;
-use tacit_gaze::viewing::{Content, Showing, Stimulus};
+use tacit_gaze::viewing::{Content, Stimulus, StimulusPresentation};
 use tacit_protocol::stimulus::{StimulusKind, StimulusState};
 use tacit_protocol::study::{Design, Step, StepKind, StudySettings};
 use tacit_protocol::timeline::Timeline;
@@ -89,7 +89,7 @@ impl Assembly<'_> {
                     *indices.entry(id).or_insert(index)
                 }
             };
-            assembled.viewing.showings.push(Showing {
+            assembled.viewing.showings.push(StimulusPresentation {
                 stimulus,
                 start_ms: span.start_ms,
                 end_ms: span.end_ms,
@@ -119,8 +119,10 @@ impl Assembly<'_> {
                 None if indices.len() == LAYOUTS => continue,
                 None => {
                     let screen = timeline.screen.rect();
-                    let boxes =
-                        timeline.elements(span).iter().map(|each| view.layout_box(each, &screen));
+                    let boxes = timeline
+                        .elements(span)
+                        .iter()
+                        .map(|each| tacit_pipeline::page::layout_box(&view, each, &screen));
                     let mut stimulus = Stimulus::new(Content::Layout(boxes.collect()));
                     // A site's reference gaze is that on its first page.
                     if let Some(upload) = self.upload(step).filter(|_| *first_url == span.url) {
@@ -131,7 +133,7 @@ impl Assembly<'_> {
             };
             let (start_ms, end_ms, stimulus_start_ms) =
                 (span.start_ms, span.end_ms, span.start_ms - opened_ms);
-            assembled.viewing.showings.push(Showing {
+            assembled.viewing.showings.push(StimulusPresentation {
                 stimulus,
                 start_ms,
                 end_ms,
@@ -168,8 +170,13 @@ fn add_unknown_content(timeline: &Timeline, assembled: &mut Assembled) {
     for (from_ms, until_ms) in busy {
         if start_ms < from_ms {
             let rect = timeline.screen.rect();
-            let showing =
-                Showing { stimulus, start_ms, end_ms: from_ms, stimulus_start_ms: 0.0, rect };
+            let showing = StimulusPresentation {
+                stimulus,
+                start_ms,
+                end_ms: from_ms,
+                stimulus_start_ms: 0.0,
+                rect,
+            };
             assembled.viewing.showings.push(showing);
         }
         start_ms = start_ms.max(until_ms);

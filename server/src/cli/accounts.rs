@@ -7,9 +7,10 @@ use sqlx::PgPool;
 use tacit_protocol::account::Scope;
 use uuid::Uuid;
 
-use crate::accounts::{self, Credential, checked_name};
-use crate::app::Storage;
+use crate::accounts::{self, Credential};
+use crate::config::Storage;
 use crate::db::{Database, sql};
+use crate::names::checked_name;
 use crate::secret;
 use crate::studies::StoredStudy;
 

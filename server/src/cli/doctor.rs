@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use tacit_media::Ffmpeg;
 
-use crate::app::{Config, Storage};
+use crate::config::{Config, Storage};
 use crate::db::{Database, MIGRATOR, Programs, sql};
 use crate::files::{Files, Key};
 use crate::{jobs, secret, stimuli};

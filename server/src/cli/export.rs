@@ -9,8 +9,8 @@ use tacit_export::Folder;
 use tacit_protocol::analysis::{ExportFormat, ExportQuery, Scope};
 use uuid::Uuid;
 
-use crate::analysis::{Roster, export};
-use crate::app::Storage;
+use crate::analysis::{AnalysisSet, export};
+use crate::config::Storage;
 use crate::db::{Database, sql};
 use crate::studies::StoredStudy;
 
@@ -80,7 +80,8 @@ impl Export {
             scope.analysis =
                 Some(only("analysis", name, &analyses.bind(name).bind(study).values(db).await?)?);
         }
-        let roster = Roster::load(db, &StoredStudy::load(db, study).await?, scope.analysis).await?;
+        let roster =
+            AnalysisSet::load(db, &StoredStudy::load(db, study).await?, scope.analysis).await?;
         let query = ExportQuery {
             format: self.format,
             recruitment_ids: self.recruitment_ids,

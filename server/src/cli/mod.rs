@@ -14,8 +14,8 @@ use anyhow::Result;
 use clap::{Parser, Subcommand, ValueEnum};
 use tracing_subscriber::EnvFilter;
 
-use crate::app::{Config, Storage};
 use crate::backup;
+use crate::config::{Config, Storage};
 use crate::db::Database;
 use crate::files::Files;
 

@@ -12,10 +12,10 @@ use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
-use crate::app::Config;
+use crate::authoring::sample;
+use crate::config::Config;
 use crate::http::telemetry;
-use crate::studies::sample;
-use crate::{App, accounts, http, jobs};
+use crate::{App, accounts, api, http, worker};
 
 /// How long requests and streams get to end once the process is to stop.
 const GRACE: Duration = Duration::from_secs(10);
@@ -54,7 +54,7 @@ impl Serve {
         self.worker
             .run_beside(async |app| {
                 announce(&app, local, !self.no_sample).await?;
-                http::serve(listener, http::router(app.clone()), app.stopping.clone()).await;
+                http::serve(listener, api::router(app.clone()), app.stopping.clone()).await;
                 app.streams.close();
                 app.streams.wait().await;
                 Ok(())
@@ -113,7 +113,7 @@ impl Worker {
             }
             let work = async {
                 if lanes > 0 {
-                    jobs::work(app.clone(), lanes).await;
+                    worker::work(app.clone(), lanes).await;
                 }
                 app.stopping.cancelled().await;
                 Ok(())

@@ -11,7 +11,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tacit_gaze::Method;
 use tacit_recording::Progress;
 
-use crate::app::ModelsDir;
+use crate::config::ModelsDir;
 
 #[derive(Args)]
 pub struct Track {

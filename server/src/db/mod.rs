@@ -13,7 +13,7 @@ use sqlx::migrate::{MigrateError, Migrator};
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{ConnectOptions, PgPool};
 
-use crate::app::Storage;
+use crate::config::Storage;
 
 pub static MIGRATOR: Migrator = sqlx::migrate!("../migrations");
 
@@ -77,10 +77,11 @@ impl Database {
             result => result.context("The database cannot be brought up to date"),
         }
     }
+}
 
-    pub fn separate_pool(&self, connections: u32) -> PgPool {
-        pool(&self.options, connections)
-    }
+/// Further connections to the same database.
+pub fn separate_pool(db: &PgPool, connections: u32) -> PgPool {
+    pool(&db.connect_options(), connections)
 }
 
 fn pool(options: &PgConnectOptions, connections: u32) -> PgPool {

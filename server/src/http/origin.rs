@@ -8,9 +8,9 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use tacit_protocol::study::StudySettings;
 
 use crate::db::sql;
-use crate::studies::StoredStudy;
 use crate::{App, Error, Result};
 
 /// The origin of the page that made a request, if that is not one of Tacit's own.
@@ -22,9 +22,9 @@ impl ForeignOrigin {
         parts.extensions.get().cloned().unwrap_or_default()
     }
 
-    pub fn check(&self, study: &StoredStudy) -> Result<()> {
+    pub fn check(&self, settings: &StudySettings) -> Result<()> {
         match &self.0 {
-            Some(origin) if !study.settings.allowed_origins.contains(origin) => Err(not_allowed()),
+            Some(origin) if !settings.allowed_origins.contains(origin) => Err(not_allowed()),
             _ => Ok(()),
         }
     }

@@ -10,7 +10,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
 
 use super::Incoming;
 use super::commit::commit;
-use crate::db::Database;
+use crate::db::separate_pool;
 
 /// Several, so that one can send its rows while another waits for the disk.
 pub const CONNECTIONS: u32 = 2;
@@ -32,6 +32,7 @@ struct Waiting {
     _room: Option<OwnedSemaphorePermit>,
 }
 
+#[derive(Clone)]
 pub struct Writer {
     queue: mpsc::Sender<Waiting>,
     room: Arc<Semaphore>,
@@ -39,10 +40,10 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub fn start(database: &Database) -> Self {
+    pub fn start(db: &PgPool) -> Self {
         let (queue, waiting) = mpsc::channel(WAITING_BATCHES);
         let (waiting, trouble) = (Arc::new(tokio::sync::Mutex::new(waiting)), Trouble::default());
-        let pool = database.separate_pool(CONNECTIONS);
+        let pool = separate_pool(db, CONNECTIONS);
         for _ in 0..CONNECTIONS {
             let (pool, waiting, trouble) = (pool.clone(), waiting.clone(), trouble.clone());
             tokio::spawn(async move {

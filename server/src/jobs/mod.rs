@@ -4,22 +4,15 @@
 //! is erased with its session or study. It carries ids only, may run twice, and succeeds if what
 //! it is about is gone.
 
-mod background;
-mod queue;
-mod routes;
-mod schedule;
-mod worker;
+pub mod queue;
 
-pub use background::in_background;
 pub use queue::{count, enqueue_all};
-pub use routes::routes;
 use serde::{Deserialize, Serialize};
 use sqlx::PgExecutor;
 use tacit_gaze::Method;
 use uuid::Uuid;
-pub use worker::work;
 
-use crate::{App, Result, calibration, retention, stimuli};
+use crate::Result;
 
 /// The fields `session` and `stimulus` tie a job to what it is about.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -65,29 +58,5 @@ impl Task {
 
     pub async fn enqueue_at(self, db: impl PgExecutor<'_>, priority: Priority) -> Result<()> {
         enqueue_all(db, vec![self], priority).await
-    }
-
-    async fn run(self, app: &App) -> Result<Done> {
-        match self {
-            Self::Prepare { stimulus } => stimuli::prepare(app, stimulus).await?,
-            Self::Calibrate { session, method, forced } => {
-                return calibration::calibrate(app, session, method, forced).await;
-            }
-            Self::DeleteFeatures { session } => {
-                return retention::delete_features(app, session).await;
-            }
-            Self::DeleteFiles { study, content_hash } => {
-                stimuli::delete_unused_files(app, study, content_hash.as_deref()).await?;
-            }
-        }
-        Ok(Done::Yes)
-    }
-
-    /// Shows on what it was about that it will not be tried again.
-    async fn give_up(&self, app: &App, reason: &str) -> Result<()> {
-        match self {
-            Self::Prepare { stimulus } => stimuli::fail(&app.db, *stimulus, reason).await,
-            _ => Ok(()),
-        }
     }
 }

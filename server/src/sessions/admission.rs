@@ -13,8 +13,8 @@ use uuid::Uuid;
 
 use super::TOKEN_PREFIX;
 use super::places::{self, availability};
-use crate::accounts::checked_name;
 use crate::db::sql;
+use crate::names::checked_name;
 use crate::studies::{self, StoredStudy};
 use crate::{App, Error, Result, secret};
 
@@ -42,13 +42,13 @@ struct Known {
 }
 
 /// What opens a session and what withdraws it. Both follow from the client's key.
-pub(super) struct Credentials {
+pub struct Credentials {
     pub token: String,
     receipt: String,
 }
 
 impl Credentials {
-    pub(super) fn new(study: Uuid, key: Uuid) -> Self {
+    pub fn new(study: Uuid, key: Uuid) -> Self {
         let seed = format!("{study} {key}");
         let token = format!("{TOKEN_PREFIX}{}", secret::token_from(&seed));
         Self { token, receipt: secret::receipt_from(&seed) }

@@ -1,20 +1,16 @@
 //! Sessions: how they begin and end, and what is stored in them.
 
 mod admission;
-mod checks;
-mod join;
 mod places;
 mod progress;
 mod record;
-mod routes;
 
 use std::collections::BTreeMap;
 
-pub use admission::{Arrival, admit};
-pub use places::hold_place;
+pub use admission::{Arrival, Credentials, admit};
+pub use places::{availability, hold_place};
 pub use progress::{finish, start_run};
 pub use record::Record;
-pub use routes::routes;
 use sqlx::PgExecutor;
 use sqlx::types::Json;
 use tacit_gaze::geometry::Screen;
@@ -23,31 +19,15 @@ use tacit_protocol::session::{Session, SessionState};
 use tacit_protocol::study::{Design, Outcome};
 use uuid::Uuid;
 
-use crate::access::Resource;
 use crate::db::sql;
-use crate::http::Routes;
 use crate::studies::StoredStudy;
 use crate::{App, Result, stimuli, studies};
 
 /// Tells a session's token from an administrator's.
 pub const TOKEN_PREFIX: &str = "session_";
 
-pub fn participant_routes() -> Routes {
-    join::routes().merge(checks::participant_routes()).merge(progress::routes())
-}
-
-impl Resource for Session {
-    const NAME: &str = "session";
-    const QUERY: &str = "select * from session_documents where id = $1";
-
-    fn study_id(&self) -> Uuid {
-        self.study_id
-    }
-
-    fn session_id(&self) -> Option<Uuid> {
-        Some(self.id)
-    }
-}
+/// Selects a [`Session`].
+pub const BY_ID: &str = "select * from session_documents where id = $1";
 
 /// Stands in until a session has a run.
 pub fn unknown_screen() -> Screen {
@@ -55,7 +35,7 @@ pub fn unknown_screen() -> Screen {
 }
 
 pub async fn load(db: impl PgExecutor<'_>, id: Uuid) -> Result<Option<Session>> {
-    sql(Session::QUERY).bind(id).optional(db).await
+    sql(BY_ID).bind(id).optional(db).await
 }
 
 /// What the session's participant is to see, and how far they are.
@@ -92,7 +72,12 @@ pub async fn plan(app: &App, study: &StoredStudy, session: &Session) -> Result<P
     })
 }
 
-async fn ending(app: &App, session: &Session, design: &Design, outcome: Outcome) -> Result<Ending> {
+pub async fn ending(
+    app: &App,
+    session: &Session,
+    design: &Design,
+    outcome: Outcome,
+) -> Result<Ending> {
     let parameters = sql("select parameters from subjects where id = $1").bind(session.subject_id);
     let parameters: Json<BTreeMap<String, String>> = parameters.value(&app.db).await?;
     Ok(Ending { outcome, exit: design.recruitment.exit(outcome, &parameters) })

@@ -1,67 +1,19 @@
-//! A session under way: its plan, its runs and its end.
+//! A session under way: its runs and its end.
 
-use axum::Json;
-use axum::extract::State;
 use serde::Deserialize;
 use sqlx::{PgConnection, PgPool};
-use tacit_protocol::participation::{Ending, Plan};
-use tacit_protocol::session::{Finish, NewRun, Run, Sent, Session};
+use tacit_protocol::session::{Finish, NewRun, Run, Sent};
 use tacit_protocol::study::Outcome;
 use tacit_protocol::{ProblemCode, limits};
-use utoipa_axum::routes;
 use uuid::Uuid;
 
 use super::hold_place;
-use crate::access::{ParticipantOrOwner, ParticipantOrViewer};
 use crate::db::{sql, word};
-use crate::http::{Created, Input, Routes, created};
 use crate::jobs::{Priority, Task};
-use crate::{App, Error, Result, studies};
+use crate::{Error, Result};
 
 const RUNS: u32 = 200;
 const SETUP_BYTES: usize = 8_192;
-
-pub fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(get_plan))
-        .routes(routes!(create_run))
-        .routes(routes!(finish_session))
-}
-
-/// Get a session's steps, to resume it
-#[utoipa::path(get, path = "/sessions/{id}/plan", responses((status = 200, body = Plan)))]
-async fn get_plan(
-    State(app): State<App>,
-    access: ParticipantOrViewer<Session>,
-) -> Result<Json<Plan>> {
-    Ok(Json(super::plan(&app, &access.study, &access.item).await?))
-}
-
-/// Start a run, before sending batches
-#[utoipa::path(post, path = "/sessions/{id}/runs", request_body = NewRun, responses((status = 201, body = Run)))]
-async fn create_run(
-    State(app): State<App>,
-    access: ParticipantOrOwner<Session>,
-    Input(setup): Input<NewRun>,
-) -> Result<Created<Run>> {
-    Ok(created(start_run(&app.db, access.item.id, setup).await?))
-}
-
-/// Finish a session
-///
-/// Asking again changes nothing, and gives the first outcome. A session whose place is lost ends as
-/// `full`, not as `completed`.
-#[utoipa::path(post, path = "/sessions/{id}/finish", request_body = Finish, responses((status = 200, body = Ending)))]
-async fn finish_session(
-    State(app): State<App>,
-    access: ParticipantOrOwner<Session>,
-    Input(form): Input<Finish>,
-) -> Result<Json<Ending>> {
-    let session = access.item;
-    let outcome = finish(&app.db, session.id, form).await?;
-    let design = studies::design(&app.db, session.study_id, session.revision).await?;
-    Ok(Json(super::ending(&app, &session, &design, outcome).await?))
-}
 
 /// Holds off batches and other runs until the transaction ends. Gives the outcome, if there is one.
 async fn lock(tx: &mut PgConnection, session: Uuid) -> Result<Option<Outcome>> {

@@ -9,15 +9,16 @@ use sqlx::PgPool;
 use tacit_gaze::geometry::ScreenPx;
 use tacit_gaze::sample::Gap;
 use tacit_gaze::{Gaze, Sample, Viewing};
+use tacit_pipeline::TimelineBuilder;
 use tacit_protocol::batch::Batch;
 use tacit_protocol::calibration::CalibrationDocument;
 use tacit_protocol::event::Event;
 use tacit_protocol::session::Run;
-use tacit_protocol::timeline::{Timeline, TimelineBuilder};
+use tacit_protocol::timeline::Timeline;
 use uuid::Uuid;
 
 use crate::Result;
-use crate::app::blocking;
+use crate::background::blocking;
 use crate::db::{packed, sql};
 
 pub struct Record {

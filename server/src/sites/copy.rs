@@ -13,11 +13,11 @@ use crate::files::{Key, Writes};
 use crate::stimuli::StoredStimulus;
 use crate::{App, Error, Result};
 
-pub const MOST_FILES: usize = 5_000;
-pub const MOST_FILE_BYTES: u64 = 25_000_000;
-pub const MOST_BYTES: u64 = 300_000_000;
-const MOST_WARNINGS: usize = 40;
-const MOST_WARNING_LENGTH: usize = 300;
+pub const MAX_FILES: usize = 5_000;
+pub const MAX_FILE_BYTES: u64 = 25_000_000;
+pub const MAX_BYTES: u64 = 300_000_000;
+const MAX_WARNINGS: usize = 40;
+const MAX_WARNING_LENGTH: usize = 300;
 
 /// Written last, so a copy that has it is whole. Its name holds the version of its format.
 const LIST: &str = "site-1.json";
@@ -85,7 +85,7 @@ impl Copy {
     }
 
     pub fn is_full(&self) -> bool {
-        self.entries.len() >= MOST_FILES || self.bytes > MOST_BYTES
+        self.entries.len() >= MAX_FILES || self.bytes > MAX_BYTES
     }
 
     /// Stores a file. `left` is how many more are known to come.
@@ -114,11 +114,11 @@ impl Copy {
 
     pub fn warn(&mut self, warning: &str) {
         let warning = warning.chars().filter(|letter| !letter.is_control());
-        let warning: String = warning.take(MOST_WARNING_LENGTH).collect();
+        let warning: String = warning.take(MAX_WARNING_LENGTH).collect();
         match self.warnings.len() {
             _ if self.warnings.contains(&warning) => {}
-            ..MOST_WARNINGS => self.warnings.push(warning),
-            MOST_WARNINGS => self.warnings.push("There are more problems than these.".to_owned()),
+            ..MAX_WARNINGS => self.warnings.push(warning),
+            MAX_WARNINGS => self.warnings.push("There are more problems than these.".to_owned()),
             _ => {}
         }
     }

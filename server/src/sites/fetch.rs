@@ -11,11 +11,11 @@ use reqwest::Client;
 use tokio::sync::Mutex;
 use url::{Origin, Position, Url};
 
-use super::copy::MOST_FILE_BYTES;
+use super::copy::MAX_FILE_BYTES;
 use super::guard;
 use crate::http::origin::text;
 
-const MOST_REDIRECTS: usize = 8;
+const MAX_REDIRECTS: usize = 8;
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 const USER_AGENT: &str = concat!("Mozilla/5.0 (compatible; Tacit/", env!("CARGO_PKG_VERSION"), ")");
 
@@ -36,7 +36,7 @@ pub enum FetchError {
     Status(StatusCode),
     #[error("redirects without end")]
     Loop,
-    #[error("is larger than {} MB", MOST_FILE_BYTES / 1_000_000)]
+    #[error("is larger than {} MB", MAX_FILE_BYTES / 1_000_000)]
     TooLarge,
 }
 
@@ -106,7 +106,7 @@ impl Fetcher {
     }
 
     async fn follow(&self, mut url: Url) -> Result<Fetched, FetchError> {
-        for _ in 0..=MOST_REDIRECTS {
+        for _ in 0..=MAX_REDIRECTS {
             let mut response = self.client(&url).await?.get(url.clone()).send().await?;
             let (status, headers) = (response.status(), response.headers().clone());
             if status.is_redirection()
@@ -122,7 +122,7 @@ impl Fetcher {
             let mut body = Vec::new();
             while let Some(chunk) = response.chunk().await? {
                 body.extend(chunk);
-                if body.len() as u64 > MOST_FILE_BYTES {
+                if body.len() as u64 > MAX_FILE_BYTES {
                     return Err(FetchError::TooLarge);
                 }
             }

@@ -14,7 +14,7 @@ use url::{Position, Url};
 
 use super::copy::{Copy, Entry, file_key};
 use super::references;
-use crate::app::blocking;
+use crate::background::blocking;
 use crate::http::origin::text;
 use crate::stimuli::{StoredStimulus, serve_file};
 use crate::{App, Error, Result};

@@ -12,8 +12,8 @@ use super::references::{self, Role};
 use crate::stimuli::StoredStimulus;
 use crate::{App, Error, Result};
 
-const MOST_PAGES: usize = 50;
-const MOST_REQUESTS: usize = 5_000;
+const MAX_PAGES: usize = 50;
+const MAX_REQUESTS: usize = 5_000;
 const AT_ONCE: usize = 6;
 const TIME_LIMIT: Duration = Duration::from_secs(300);
 
@@ -114,18 +114,18 @@ impl Crawl {
         let is_link = wanted.role == Role::Link;
         if wanted.role == Role::Other
             || (!is_own && (is_link || wanted.url.path().ends_with(".html")))
-            || self.seen.len() >= MOST_REQUESTS
+            || self.seen.len() >= MAX_REQUESTS
             || !self.seen.insert(self.copy.path(&wanted.url))
         {
             return;
         }
         if !is_link {
             self.parts.push_back(wanted);
-        } else if self.pages < MOST_PAGES {
+        } else if self.pages < MAX_PAGES {
             self.pages += 1;
             self.links.push_back(wanted);
         } else {
-            self.copy.warn(&format!("Only the {MOST_PAGES} pages nearest the first were copied."));
+            self.copy.warn(&format!("Only the {MAX_PAGES} pages nearest the first were copied."));
         }
     }
 }

@@ -3,26 +3,24 @@
 //! An upload or an import becomes a [`Copy`], whose files are stored as they came. Addresses in
 //! them are rewritten as they are served.
 
-mod check;
+pub mod check;
 mod copy;
-mod fetch;
+pub mod fetch;
 mod guard;
 mod hosting;
 mod import;
 mod references;
-mod routes;
 mod unpack;
 
 use std::path::Path;
 
 pub use hosting::{hosted_routes, return_strays};
-pub use routes::routes;
 use sqlx::types::Json;
 use tacit_protocol::stimulus::{Media, StimulusKind};
 use uuid::Uuid;
 
 use self::copy::Copy;
-use crate::app::blocking;
+use crate::background::blocking;
 use crate::db::sql;
 use crate::stimuli::{self, NewStimulus, StoredStimulus};
 use crate::{App, Result};

@@ -11,7 +11,7 @@ use url::Url;
 use super::fetch::is_web;
 
 /// Far more than a real page names, and a bound on what a made-up one can cost.
-pub const MOST_LISTED: usize = 20_000;
+pub const MAX_LISTED: usize = 20_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
@@ -60,7 +60,7 @@ pub fn list(media_type: &str, bytes: &[u8], url: &Url, page: &Url) -> Vec<(Url, 
     let found = RefCell::new(Vec::new());
     let note = |url: &Url, role| {
         let mut found = found.borrow_mut();
-        if found.len() < MOST_LISTED {
+        if found.len() < MAX_LISTED {
             found.push((url.clone(), role));
         }
         None

@@ -9,9 +9,9 @@ use anyhow::Context;
 use url::Url;
 use zip::ZipArchive;
 
-use super::copy::{Copy, MOST_BYTES, MOST_FILE_BYTES, MOST_FILES, unescape};
+use super::copy::{Copy, MAX_BYTES, MAX_FILE_BYTES, MAX_FILES, unescape};
 use super::references::{self, Role};
-use crate::app::blocking;
+use crate::background::blocking;
 use crate::stimuli::{ORIGINAL, StoredStimulus};
 use crate::{App, Error, Result};
 
@@ -33,7 +33,7 @@ pub fn media_type(path: &Path) -> Result<&'static str> {
     if start.starts_with(b"PK") {
         return members(&mut open(path)?).map(|_| ZIP);
     }
-    if path.metadata()?.len() > MOST_FILE_BYTES {
+    if path.metadata()?.len() > MAX_FILE_BYTES {
         return Err(too_large("This file"));
     }
     match image::guess_format(&start) {
@@ -50,7 +50,7 @@ pub fn media_type(path: &Path) -> Result<&'static str> {
 fn too_large(what: &str) -> Error {
     refuse(format!(
         "{what} is larger than the {} MB that a site's file may have.",
-        MOST_FILE_BYTES / 1_000_000
+        MAX_FILE_BYTES / 1_000_000
     ))
 }
 
@@ -84,15 +84,15 @@ fn members(archive: &mut ZipArchive<File>) -> Result<Vec<Member>> {
         if name.ends_with('/') || file.is_symlink() || is_hidden {
             continue;
         }
-        if file.size() > MOST_FILE_BYTES {
+        if file.size() > MAX_FILE_BYTES {
             return Err(too_large(&name));
         }
         total += file.size();
         members.push(Member { index, path: parts.join("/"), bytes: file.size() });
-        if members.len() > MOST_FILES || total > MOST_BYTES {
-            let megabytes = MOST_BYTES / 1_000_000;
+        if members.len() > MAX_FILES || total > MAX_BYTES {
+            let megabytes = MAX_BYTES / 1_000_000;
             return Err(refuse(format!(
-                "A site may have {MOST_FILES} files and {megabytes} MB once unpacked."
+                "A site may have {MAX_FILES} files and {megabytes} MB once unpacked."
             )));
         }
     }
@@ -137,7 +137,7 @@ pub async fn unpack(app: &App, stored: &StoredStimulus) -> Result<Copy> {
         let (media_type, url) = (guess_type(&path, &bytes), copy.address(&path));
         let found = references::list(&media_type, &bytes, &url, &url).into_iter();
         let needed = found.filter(|(_, role)| matches!(role, Role::Part | Role::Link));
-        needs.extend(needed.take(references::MOST_LISTED - needs.len()));
+        needs.extend(needed.take(references::MAX_LISTED - needs.len()));
         (path, media_type, bytes)
     };
     let original = app.files.download(&stored.file(ORIGINAL)).await?;

@@ -2,29 +2,26 @@
 
 mod media;
 mod prepare;
-mod reference;
-mod routes;
-mod upload;
+pub mod upload;
 
 use std::collections::HashMap;
 use std::path::Path;
 
 pub use media::{serve_file, serve_media};
-pub use prepare::{fail, make_showable, prepare};
-pub use routes::routes;
+pub use prepare::{fail, make_maps, make_showable};
 use serde::Deserialize;
 use sqlx::PgExecutor;
 use tacit_gaze::attention::ContentMaps;
+use tacit_gaze::viewing::StimulusFixation;
 use tacit_media::MediaKind;
 use tacit_protocol::stimulus::{Stimulus, StimulusKind};
 use uuid::Uuid;
 
-use crate::access::Resource;
-use crate::accounts::checked_name;
-use crate::app::blocking;
-use crate::db::{sql, word};
+use crate::background::blocking;
+use crate::db::{packed, sql, word};
 use crate::files::{Files, Key};
 use crate::jobs::Task;
+use crate::names::checked_name;
 use crate::{App, Result, secret, studies};
 
 /// The names of a stimulus's files.
@@ -43,18 +40,22 @@ pub struct StoredStimulus {
     pub media_type: String,
 }
 
-impl Resource for StoredStimulus {
-    const NAME: &str = "stimulus";
-    const QUERY: &str = "select * from stimulus_documents where id = $1";
-
-    fn study_id(&self) -> Uuid {
-        self.stimulus.study_id
-    }
-}
+/// Selects a [`StoredStimulus`].
+pub const BY_ID: &str = "select * from stimulus_documents where id = $1";
 
 impl StoredStimulus {
+    pub async fn reference_gaze(&self, app: &App) -> Result<Vec<StimulusFixation>> {
+        if self.stimulus.reference_viewers == 0 {
+            return Ok(Vec::new());
+        }
+        let stored =
+            sql("select reference_gaze from stimuli where id = $1 and reference_viewers > 0");
+        let stored: Option<Vec<u8>> = stored.bind(self.stimulus.id).values(&app.db).await?.pop();
+        stored.map_or(Ok(Vec::new()), |bytes| packed::unpack(&bytes))
+    }
+
     pub async fn load(db: impl PgExecutor<'_>, id: Uuid) -> Result<Option<Self>> {
-        sql(Self::QUERY).bind(id).optional(db).await
+        sql(BY_ID).bind(id).optional(db).await
     }
 
     pub async fn by_media_key(db: impl PgExecutor<'_>, key: &str) -> Result<Option<Self>> {

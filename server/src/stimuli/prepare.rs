@@ -1,4 +1,4 @@
-//! The job that makes an upload playable and computes its attention maps.
+//! Makes an upload playable and computes its attention maps.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -12,27 +12,12 @@ use tokio::sync::watch;
 use uuid::Uuid;
 
 use super::{MAPS, ORIGINAL, PLAYABLE, StoredStimulus};
-use crate::app::blocking;
+use crate::background::blocking;
+use crate::background::in_background;
 use crate::db::sql;
-use crate::jobs::in_background;
 use crate::{App, Result};
 
-pub async fn prepare(app: &App, id: Uuid) -> Result<()> {
-    let Some(stored) = StoredStimulus::load(&app.db, id).await? else { return Ok(()) };
-    match stored.stimulus.kind {
-        StimulusKind::Site => crate::sites::prepare(app, &stored).await?,
-        StimulusKind::Video | StimulusKind::Picture => make_maps(app, &stored).await?,
-    }
-    let ready = sql("update stimuli set state = 'ready', progress = 1, error = null where id = $1");
-    if ready.bind(id).run(&app.db).await? == 0 {
-        // It was deleted while its files were being written.
-        super::delete_unused_files(app, stored.stimulus.study_id, Some(&stored.content_hash))
-            .await?;
-    }
-    Ok(())
-}
-
-async fn make_maps(app: &App, stored: &StoredStimulus) -> Result<()> {
+pub async fn make_maps(app: &App, stored: &StoredStimulus) -> Result<()> {
     let shown = make_showable(app, stored).await?;
     if !app.files.exists(&stored.file(MAPS)).await? {
         let maps = with_progress(app, stored.stimulus.id, 0.5..1.0, move |app, progress| {

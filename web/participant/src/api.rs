@@ -4,11 +4,11 @@ use futures::StreamExt;
 use futures::channel::mpsc;
 use gloo_net::http::{Request, RequestBuilder};
 use serde::de::DeserializeOwned;
+use tacit_client::retry_delay_ms;
 use tacit_protocol::calibration::CalibrationDocument;
 use tacit_protocol::participation::{
     CheckReport, CheckStage, Ending, Join, Joined, Plan, Welcome, Withdrawal,
 };
-use tacit_protocol::sending::retry_delay_ms;
 use tacit_protocol::session::{Finish, NewRun, Run};
 use tacit_protocol::study::Text;
 use tacit_protocol::{API, Problem, ProblemCode};

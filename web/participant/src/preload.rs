@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 
 use js_sys::Reflect;
 use leptos::prelude::*;
+use tacit_client::retry_delay_ms;
 use tacit_protocol::participation::PlannedStep;
-use tacit_protocol::sending::retry_delay_ms;
 use tacit_protocol::study::{StepKind, Text};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{ProgressEvent, Url, XmlHttpRequest};

@@ -12,10 +12,10 @@
   const { root, known } = script.dataset;
   const knownPath = known === undefined ? undefined : location.pathname;
 
-  const MOST_ELEMENTS = 1000;
-  const MOST_SELECTOR_LENGTH = 400;
-  const MOST_LABEL_LENGTH = 60;
-  const MOST_FAULTS = 30;
+  const MAX_ELEMENTS = 1000;
+  const MAX_SELECTOR_LENGTH = 400;
+  const MAX_LABEL_LENGTH = 60;
+  const MAX_FAULTS = 30;
 
   /** @param {object} message */
   const send = (message) => parent.postMessage(JSON.stringify(message), tacit);
@@ -87,7 +87,7 @@
     // Other fragments are places on one page.
     const fragment = /^#[!/]./.test(location.hash) ? cleanRoute(location.hash) : '';
     const start = root ? route.split('/').slice(root.split('/').length - 1).join('/') : location.origin + route;
-    return (start + fragment).slice(0, MOST_SELECTOR_LENGTH);
+    return (start + fragment).slice(0, MAX_SELECTOR_LENGTH);
   }
 
   // Layout.
@@ -120,7 +120,7 @@
       const name = element.getAttribute('aria-label') ?? element.getAttribute('alt');
       const isEditable = element.matches('input, textarea, [contenteditable]');
       const text = name ?? (isEditable || !(element instanceof HTMLElement) ? '' : element.innerText);
-      labels.set(element, [...text.slice(0, 300).trim().replace(/\s+/g, ' ')].slice(0, MOST_LABEL_LENGTH).join(''));
+      labels.set(element, [...text.slice(0, 300).trim().replace(/\s+/g, ' ')].slice(0, MAX_LABEL_LENGTH).join(''));
     }
     return labels.get(element) ?? '';
   }
@@ -162,7 +162,7 @@
     const [width, height] = [seen.right - seen.left, seen.bottom - seen.top];
     const isVisible = width >= 4 && height >= 4 && style.visibility === 'visible' && element.checkVisibility();
     const kind = isVisible ? kindOf(element, style, context) : undefined;
-    if (kind && context.selector.length <= MOST_SELECTOR_LENGTH) {
+    if (kind && context.selector.length <= MAX_SELECTOR_LENGTH) {
       const { selector, fixed } = context;
       const [left, top] = fixed ? [seen.left, seen.top] : [seen.left + scrollX, seen.top + scrollY];
       const text = kind === 'container' ? '' : label(element);
@@ -207,11 +207,11 @@
     const boxes = [];
     followsScroll = false;
     measureChildren(document.body, { selector: 'body', fixed: false, clip: UNCLIPPED, inText: false }, boxes);
-    if (boxes.length <= MOST_ELEMENTS) return boxes;
+    if (boxes.length <= MAX_ELEMENTS) return boxes;
     followsScroll = true;
     /** @param {Box} box */
     const away = (box) => (box.fixed ? 0 : Math.max(0, box.top - scrollY - innerHeight, scrollY - box.top - box.height));
-    const nearest = new Set(boxes.toSorted((a, b) => away(a) - away(b)).slice(0, MOST_ELEMENTS));
+    const nearest = new Set(boxes.toSorted((a, b) => away(a) - away(b)).slice(0, MAX_ELEMENTS));
     return boxes.filter((box) => nearest.has(box));
   }
 
@@ -266,7 +266,7 @@
 
   /** @param {string} text */
   function fault(text) {
-    if (mayHaveTyped || faults.has(text) || faults.size >= MOST_FAULTS) return;
+    if (mayHaveTyped || faults.has(text) || faults.size >= MAX_FAULTS) return;
     faults.add(text);
     send({ type: 'fault', text: text.replaceAll(root ? tacit + root : tacit, '/').slice(0, 300) });
   }

@@ -18,9 +18,9 @@ const CHECK_EVERY_MS: i32 = 250;
 const SILENCE_MS: f64 = 1000.0;
 /// After this many checks in a visible tab, a silent camera or worker has failed. Counting checks
 /// and not time spares a computer that slept.
-const MOST_SILENT_CHECKS: u32 = 80;
+const MAX_SILENT_CHECKS: u32 = 80;
 /// A `captureTime` further back than this is on some other clock.
-const MOST_CAMERA_LAG_MS: f64 = 1000.0;
+const MAX_CAMERA_LAG_MS: f64 = 1000.0;
 
 pub enum Event {
     /// One for each camera frame, at increasing times on the clock of `performance.now()`.
@@ -108,7 +108,7 @@ impl Run {
         self.last_frame_ms.set(Some(now_ms));
         let time_ms = metadata
             .capture_time()
-            .filter(|time_ms| (0.0..MOST_CAMERA_LAG_MS).contains(&(now_ms - time_ms)))
+            .filter(|time_ms| (0.0..MAX_CAMERA_LAG_MS).contains(&(now_ms - time_ms)))
             .unwrap_or_else(|| metadata.presentation_time());
         let picture = if self.capture.is_hidden() {
             Err(Gap::Hidden)
@@ -128,7 +128,7 @@ impl Run {
         if self.camera.has_ended() {
             return self.fail(Error::CameraLost);
         }
-        if self.checks_since_reply.get() > MOST_SILENT_CHECKS {
+        if self.checks_since_reply.get() > MAX_SILENT_CHECKS {
             return self.fail(match silence_ms {
                 None => Error::CameraBusy,
                 Some(_) if silent => Error::CameraLost,

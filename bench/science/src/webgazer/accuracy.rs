@@ -8,7 +8,7 @@ use rand::SeedableRng;
 use rand::rngs::StdRng;
 use rand::seq::SliceRandom;
 use serde_json::json;
-use tacit_gaze::measures::mean;
+use tacit_gaze::statistics::mean;
 use tacit_tests::browser::{Browser, Options};
 use tacit_tests::loopback::{Loopback, folder};
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use tacit_gaze::geometry::ScreenPx;
-use tacit_gaze::measures::mean;
+use tacit_gaze::statistics::mean;
 use tacit_media::Ffmpeg;
 use tacit_sim::LAPTOP;
 use tacit_sim::face::DrawnFace;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use tacit_analysis::{Frame, Place, Track};
+use tacit_pipeline::{Place, PlacedSample, Track};
 
 use super::{Described, STIMULUS, TRIAL};
 use crate::Result;
@@ -63,7 +63,7 @@ fn position<'a>(
 }
 
 /// All of a session's frames, each with the index of its track.
-pub fn frames_in_order(tracks: &[(Option<String>, Track)]) -> Vec<(usize, &Frame)> {
+pub fn frames_in_order(tracks: &[(Option<String>, Track)]) -> Vec<(usize, &PlacedSample)> {
     let each = tracks.iter().enumerate();
     let mut frames: Vec<_> =
         each.flat_map(|(index, (_, track))| track.frames.iter().map(move |f| (index, f))).collect();

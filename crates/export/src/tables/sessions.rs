@@ -1,6 +1,6 @@
 //! Tables about whole sessions.
 
-use tacit_analysis::Figures;
+use tacit_pipeline::QualityMeasures;
 
 use super::TRIAL;
 use crate::Result;
@@ -118,7 +118,7 @@ pub const RECRUITMENT: Table = Table {
 
 fn quality(Input { study, entry, .. }: Input, emit: Emit) -> Result<()> {
     let (row, figures) = (&entry.quality, entry.figures.as_ref());
-    let figure = |figure: fn(&Figures) -> Option<f64>| figures.and_then(figure);
+    let figure = |figure: fn(&QualityMeasures) -> Option<f64>| figures.and_then(figure);
     let screen = figures.map(|figures| figures.screen);
     let exclusion = row.exclusion.as_ref().map(|exclusion| exclusion.reasons.join(" "));
     let (calibration, reasons) =

@@ -1,20 +1,20 @@
 //! Other people's looks at a stimulus, by time.
 
 use crate::geometry::StimulusPoint;
-use crate::viewing::Look;
+use crate::viewing::StimulusFixation;
 
 pub(super) struct Timeline {
     /// In order of their start.
-    looks: Vec<Look>,
+    looks: Vec<StimulusFixation>,
     /// For each look, the latest end of it and all before it.
     ended_ms: Vec<f64>,
 }
 
 impl Timeline {
-    pub fn new(looks: &[Look]) -> Self {
-        let end_ms = |look: &Look| look.start_ms + look.duration_ms;
-        let usable = |look: &&Look| look.point.is_finite() && end_ms(look).is_finite();
-        let mut looks: Vec<Look> = looks.iter().filter(usable).copied().collect();
+    pub fn new(looks: &[StimulusFixation]) -> Self {
+        let end_ms = |look: &StimulusFixation| look.start_ms + look.duration_ms;
+        let usable = |look: &&StimulusFixation| look.point.is_finite() && end_ms(look).is_finite();
+        let mut looks: Vec<StimulusFixation> = looks.iter().filter(usable).copied().collect();
         looks.sort_by(|a, b| a.start_ms.total_cmp(&b.start_ms));
         let ended_ms = looks.iter().scan(f64::MIN, |latest, look| {
             *latest = latest.max(end_ms(look));

@@ -6,7 +6,7 @@ use super::canvas::Canvas;
 use super::looks::Timeline;
 use super::{BoxKind, ContentMaps, Grid, LayoutBox};
 use crate::geometry::{ScreenPx, ScreenRect, StimulusPoint};
-use crate::viewing::{Content, Showing, Viewing};
+use crate::viewing::{Content, StimulusPresentation, Viewing};
 use crate::warmup;
 
 /// How long the eye takes to reach something new in a video.
@@ -117,7 +117,7 @@ impl<'a> Prior<'a> {
     fn add_stimulus(
         &self,
         cues: &mut Vec<(Cue, Grid)>,
-        showing: &Showing,
+        showing: &StimulusPresentation,
         time_ms: f64,
     ) -> Option<()> {
         let (canvas, rect) = (&self.canvas, showing.rect);

@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::geometry::StimulusPoint;
 
-const MOST_AREAS: usize = 100;
-const MOST_KEYFRAMES: usize = 1000;
-const MOST_CORNERS: usize = 100;
+const MAX_AREAS: usize = 100;
+const MAX_KEYFRAMES: usize = 1000;
+const MAX_CORNERS: usize = 100;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
@@ -60,14 +60,14 @@ pub enum Shape {
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum InvalidArea {
-    #[error("A stimulus has at most {MOST_AREAS} areas.")]
+    #[error("A stimulus has at most {MAX_AREAS} areas.")]
     TooMany,
     #[error("Each area needs a name of its own, of 1 to 200 characters.")]
     Name,
-    #[error("The area \"{0}\" needs 1 to {MOST_KEYFRAMES} keyframes, in order of time.")]
+    #[error("The area \"{0}\" needs 1 to {MAX_KEYFRAMES} keyframes, in order of time.")]
     Keyframes(String),
     #[error(
-        "The area \"{0}\" needs a width and a height, or 3 to {MOST_CORNERS} corners, in fractions of the stimulus."
+        "The area \"{0}\" needs a width and a height, or 3 to {MAX_CORNERS} corners, in fractions of the stimulus."
     )]
     Shape(String),
     #[error("The area \"{0}\" needs a selector of 1 to 2,000 characters.")]
@@ -79,7 +79,7 @@ impl Area {
         let is_text = |text: &str, most| {
             !text.trim().is_empty() && text.chars().count() <= most && !text.contains('\0')
         };
-        if areas.len() > MOST_AREAS {
+        if areas.len() > MAX_AREAS {
             return Err(InvalidArea::TooMany);
         }
         for (index, Self { name, region }) in areas.iter().enumerate() {
@@ -93,7 +93,7 @@ impl Area {
                 Region::Element { .. } => {}
                 Region::Shape { keyframes } => {
                     let in_order = keyframes.is_sorted_by(|a, b| a.time_ms < b.time_ms);
-                    if !in_order || !(1..=MOST_KEYFRAMES).contains(&keyframes.len()) {
+                    if !in_order || !(1..=MAX_KEYFRAMES).contains(&keyframes.len()) {
                         return Err(InvalidArea::Keyframes(name.clone()));
                     }
                     if !keyframes.iter().flat_map(|key| &key.shape).all(Shape::is_possible) {
@@ -182,7 +182,7 @@ impl Shape {
     fn is_possible(&self) -> bool {
         let corners = if let Self::Polygon { points } = self { points.len() } else { 4 };
         let [left, top, width, height] = self.bounds();
-        (3..=MOST_CORNERS).contains(&corners)
+        (3..=MAX_CORNERS).contains(&corners)
             && width > 0.0
             && height > 0.0
             && [left, top, left + width, top + height].iter().all(|at| (-1.0..=2.0).contains(at))

@@ -7,11 +7,12 @@ mod validation;
 
 pub use areas::{Area, AreaMeasures, InvalidArea, Keyframe, Region, Shape};
 pub use estimate::{Estimate, Moments};
-pub use fixations::{Fixation, FixationFilter};
+pub use fixations::{Fixation, FixationFilter, FixationLimits};
 pub use validation::{Length, TargetResult, Validation};
 
 use crate::geometry::{ScreenMm, ScreenPx};
 use crate::sample::{Reading, Sample};
+use crate::statistics::{mean, median};
 use crate::viewing::Viewing;
 use crate::{Calibration, Gaze};
 
@@ -50,20 +51,6 @@ pub fn gaze_samples(viewing: &Viewing, calibration: &Calibration) -> Vec<GazeSam
 pub fn during(samples: &[GazeSample], start_ms: f64, end_ms: f64) -> &[GazeSample] {
     let rest = &samples[samples.partition_point(|sample| sample.time_ms < start_ms)..];
     &rest[..rest.partition_point(|sample| sample.time_ms < end_ms)]
-}
-
-/// Not a number if there are no values.
-pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
-    let (sum, count) =
-        values.into_iter().fold((0.0, 0.0), |(sum, n), value| (sum + value, n + 1.0));
-    sum / count
-}
-
-/// The upper of the two middle values where there are two.
-pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
-    let mut values: Vec<f64> = values.into_iter().collect();
-    let middle = values.len() / 2;
-    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f64::total_cmp).1)
 }
 
 /// The median distance of the eye from the screen.

@@ -9,13 +9,13 @@ use crate::geometry::ScreenMm;
 use crate::sample::{Reading, Sample};
 use crate::viewing::Viewing;
 
-const FEWEST_SAMPLES: usize = 5;
-const MOST_SAMPLES: usize = 6000;
+const MIN_SAMPLES: usize = 5;
+const MAX_SAMPLES: usize = 6000;
 const FOLDS: usize = 5;
 /// Per sample, for features of unit variance.
 const RIDGES: [f64; 6] = [0.003, 0.01, 0.03, 0.1, 0.3, 1.0];
 /// Targets must span this along both axes to give a webcam's scale.
-const LEAST_SPREAD_RAD: f64 = 0.03;
+const MIN_SPREAD_RAD: f64 = 0.03;
 
 /// A sample taken while the eye was on a target.
 pub(super) struct Labelled<'a> {
@@ -41,7 +41,7 @@ pub(super) fn fit(viewing: &Viewing) -> Result<Estimate, Reason> {
         labelled.extend(during.map(|sample| Labelled { sample, target, group }));
     }
     match &viewing.rig {
-        _ if labelled.len() < FEWEST_SAMPLES => Err(Reason::NoTargets),
+        _ if labelled.len() < MIN_SAMPLES => Err(Reason::NoTargets),
         Some(rig) => wang_ji::explicit(screen, rig, &labelled),
         None => regression(viewing, &labelled),
     }
@@ -49,7 +49,7 @@ pub(super) fn fit(viewing: &Viewing) -> Result<Estimate, Reason> {
 
 /// Ridge regression, with the penalty that best predicts targets left out.
 fn regression(viewing: &Viewing, labelled: &[Labelled]) -> Result<Estimate, Reason> {
-    let rows: Vec<_> = thin(labelled, MOST_SAMPLES)
+    let rows: Vec<_> = thin(labelled, MAX_SAMPLES)
         .filter_map(|row| {
             let features = row.sample.webcam()?;
             let eye = viewing.screen.screen_from_camera(features.head.position);
@@ -58,12 +58,12 @@ fn regression(viewing: &Viewing, labelled: &[Labelled]) -> Result<Estimate, Reas
             finite.then(|| (vector, angles_from_point(eye, row.target), row.group % FOLDS))
         })
         .collect();
-    if rows.len() < FEWEST_SAMPLES {
+    if rows.len() < MIN_SAMPLES {
         return Err(Reason::NoTargets);
     }
     let mut x = DMatrix::from_fn(rows.len(), FEATURE_COUNT, |i, j| f64::from(rows[i].0[j]));
     let y = DMatrix::from_fn(rows.len(), 2, |i, j| rows[i].1[j]);
-    if y.row_variance().min().sqrt() < LEAST_SPREAD_RAD {
+    if y.row_variance().min().sqrt() < MIN_SPREAD_RAD {
         return Err(Reason::TooUniformViewing);
     }
     if x.row_variance().max() < 1e-8 {

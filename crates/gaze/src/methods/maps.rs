@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::attention::{Grid, Prior};
 use crate::geometry::ScreenRect;
-use crate::viewing::{Content, Showing, Viewing};
+use crate::viewing::{Content, StimulusPresentation, Viewing};
 
 const COLUMNS: usize = 40;
 const ROWS: usize = 25;
@@ -30,7 +30,7 @@ pub(super) struct Maps<'a> {
     source: MapSource,
     prior: Prior<'a>,
     /// The latest map, under its showing and its moment.
-    latest: Option<((Showing, f64), Rc<Grid>)>,
+    latest: Option<((StimulusPresentation, f64), Rc<Grid>)>,
 }
 
 impl<'a> Maps<'a> {

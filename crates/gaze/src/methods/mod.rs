@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::calibration::{Calibration, Reason};
 use crate::geometry::{Screen, ScreenPx};
 use crate::sample::{Reading, Sample};
-use crate::viewing::{Look, Viewing};
+use crate::viewing::{StimulusFixation, Viewing};
 pub use maps::MapSource;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -131,7 +131,7 @@ pub struct Fit {
     /// This person's contribution to others' [`crate::viewing::Stimulus::cohort`]: one list for
     /// each of the viewing's stimuli, or none at all. It owes nothing to the cohort itself, so a
     /// refit leaves it unchanged and nobody's gaze comes back to them through a third person.
-    pub contribution: Vec<Vec<Look>>,
+    pub contribution: Vec<Vec<StimulusFixation>>,
 }
 
 impl From<Calibration> for Fit {
@@ -148,7 +148,7 @@ struct Estimate {
 }
 
 /// Fewer samples than this fit no implicit method.
-const FEWEST_SAMPLES: usize = 100;
+const MIN_SAMPLES: usize = 100;
 
 /// Fits one person. Bad or scarce data gives a calibration that is not ready and says why.
 pub fn calibrate(method: Method, viewing: &Viewing, settings: &Settings) -> Fit {

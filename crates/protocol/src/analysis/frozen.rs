@@ -30,6 +30,8 @@ pub struct Analysis {
     pub erased: u32,
     /// Whether an erasure has changed it.
     pub amended: bool,
+    /// When that last happened.
+    pub amended_at: Option<DateTime<Utc>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -4,6 +4,7 @@
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
+use super::TrialExclusion;
 use crate::page::Element;
 
 /// A step's video, picture or warm-up, or one page of its website.
@@ -23,8 +24,10 @@ pub struct Surface {
     pub height: f64,
     /// The longest that anyone saw it.
     pub duration_ms: f64,
-    /// How many sessions in the scope saw it.
+    /// How many sessions in the scope have a trial on it that counts.
     pub trials: u32,
+    /// How many more saw it, in a trial that does not count.
+    pub excluded_trials: u32,
     /// The median error of those sessions, in fractions of the width and of the height. An area
     /// needs to be twice that.
     pub error: Option<[f64; 2]>,
@@ -89,6 +92,8 @@ pub struct Trial {
     pub pseudonym: String,
     pub condition: Option<String>,
     pub calibration_id: Uuid,
+    /// Why it does not count. Such a trial is listed only when its session is asked for.
+    pub exclusion: Option<TrialExclusion>,
     pub duration_ms: f64,
     /// The samples that have gaze. Those outside 0 to 1 missed the surface.
     pub points: Vec<TrialPoint>,

@@ -9,6 +9,7 @@ mod gaze;
 mod overview;
 mod quality;
 mod report;
+mod settings;
 
 pub use areas::{AreaResult, AreaResults, Areas, ConditionResult};
 pub use frozen::{Analysis, ExportFormat, ExportQuery, MethodsParagraph, NewAnalysis};
@@ -23,6 +24,7 @@ pub use quality::{
 };
 pub use report::{CurvePoint, HeadPoint, LearningCurve, ReportQuery, SessionReport};
 use serde::{Deserialize, Serialize};
+pub use settings::{AnalysisSettings, AnalysisStatus, TrialExclusion};
 pub use tacit_gaze::measures::{
     Area, Estimate, Keyframe, Length, Region, Shape, TargetResult, Validation,
 };

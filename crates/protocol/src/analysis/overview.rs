@@ -89,42 +89,4 @@ pub struct MethodSummary {
 impl Distribution {
     pub const BIN: f64 = 0.5;
     pub const BINS: usize = 24;
-
-    /// Quartiles are interpolated, as by default in R and NumPy. `None` without values.
-    pub fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
-        let mut values: Vec<f64> = values.into_iter().collect();
-        values.sort_unstable_by(f64::total_cmp);
-        let (min, max) = (*values.first()?, *values.last()?);
-        let quantile = |share: f64| {
-            let rank = share * (values.len() - 1) as f64;
-            let (below, above) = (values[rank.floor() as usize], values[rank.ceil() as usize]);
-            below + (above - below) * rank.fract()
-        };
-        let mut histogram = vec![0; Self::BINS];
-        for value in &values {
-            histogram[((value / Self::BIN) as usize).min(Self::BINS - 1)] += 1;
-        }
-        Some(Self {
-            count: values.len() as u32,
-            mean: values.iter().sum::<f64>() / values.len() as f64,
-            min,
-            lower_quartile: quantile(0.25),
-            median: quantile(0.5),
-            upper_quartile: quantile(0.75),
-            max,
-            histogram,
-        })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn quartiles_are_those_of_r() {
-        let found = Distribution::of([40.0, 1.0, 2.0, 4.0]).unwrap();
-        assert_eq!([found.lower_quartile, found.median, found.upper_quartile], [1.75, 3.0, 13.0]);
-        assert_eq!((found.histogram[2], found.histogram[Distribution::BINS - 1]), (1, 1));
-    }
 }

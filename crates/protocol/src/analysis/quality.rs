@@ -25,6 +25,8 @@ pub struct SessionQuality {
     /// The calibration that the results use. Until there is one, nothing below is known.
     pub calibration_id: Option<Uuid>,
     pub calibration_version: Option<u32>,
+    /// Its method, which is the one that the study had when the session was last calibrated.
+    pub method: Option<Method>,
     pub grade: Option<Grade>,
     /// What keeps the grade down, worst first.
     pub reasons: Vec<String>,

@@ -12,6 +12,8 @@ use super::Validation;
 pub struct ReportQuery {
     /// By default the latest version by the study's method.
     pub calibration: Option<Uuid>,
+    /// A frozen analysis, whose version of the session is given in place of the latest.
+    pub analysis: Option<Uuid>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

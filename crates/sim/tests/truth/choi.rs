@@ -1,6 +1,6 @@
-use tacit_gaze::measures::mean;
 use tacit_gaze::methods::{Parameters, Settings};
 use tacit_gaze::sample::Reading;
+use tacit_gaze::statistics::mean;
 use tacit_gaze::{Method, calibrate};
 use tacit_sim::{LAPTOP, Scanpath, Scene, WebcamSubject, trajectory};
 

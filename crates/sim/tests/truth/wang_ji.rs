@@ -1,8 +1,8 @@
 use tacit_gaze::Method;
-use tacit_gaze::measures::mean;
 use tacit_gaze::methods::wang_ji::{EyeModel, KappaRegion, Variant, WangJiSettings};
 use tacit_gaze::methods::{Parameters, Settings};
 use tacit_gaze::sample::Reading;
+use tacit_gaze::statistics::mean;
 use tacit_sim::{
     InfraredSubject, LAPTOP, MONITOR, Scanpath, Scene, WebcamSubject, corner_lights_rig,
 };

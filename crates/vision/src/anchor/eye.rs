@@ -15,7 +15,7 @@ const UPPER_LID: Range<usize> = 9..16;
 const OWN_REACH: f32 = 0.02;
 const SOCKET_REACH: f32 = 0.07;
 /// Within this on average, the network and an old anchor differ by noise, and their mean is steadier.
-const MOST_DISAGREEMENT: f32 = 0.04;
+const MAX_DISAGREEMENT: f32 = 0.04;
 /// The network reports about this share of a small movement. Carried points must do the same, since
 /// one calibration serves both.
 const NETWORK_GAIN: f32 = 0.6;
@@ -78,7 +78,7 @@ impl Carried<EyeLandmarks> {
         let apart = |(a, b): (&Point, &Point)| (a - b).norm() / (inner - outer).norm();
         let lids = found.contour[..UPPER_LID.end].iter().zip(&carried.contour);
         let pairs = lids.chain(found.iris.iter().zip(&carried.iris));
-        if pairs.clone().map(apart).sum::<f32>() < MOST_DISAGREEMENT * pairs.count() as f32 {
+        if pairs.clone().map(apart).sum::<f32>() < MAX_DISAGREEMENT * pairs.count() as f32 {
             let old = carried.contour.iter().chain(&carried.iris);
             for (point, old) in found.contour.iter_mut().chain(&mut found.iris).zip(old) {
                 *point = point.lerp(old, 0.5);

@@ -21,7 +21,7 @@ const TURN_AFTER_MS: f64 = 250.0;
 /// The same on a computer that drops frames.
 const LATE_TURN_AFTER_MS: f64 = 750.0;
 /// Past this, the frame is of another moment.
-const MOST_AGE_MS: f64 = 1000.0;
+const MAX_AGE_MS: f64 = 1000.0;
 
 /// Each part of the face in the frame in which its network last ran.
 #[derive(Default)]
@@ -46,7 +46,7 @@ pub type CarriedEyes = [Option<Carried<EyeLandmarks>>; 2];
 impl<T> Carried<T> {
     /// `moved` is in its patches' reach.
     fn new(part: T, age_ms: f64, moved: f32) -> Option<Self> {
-        (0.0..MOST_AGE_MS).contains(&age_ms).then_some(Self { part, is_due: moved >= 1.0, age_ms })
+        (0.0..MAX_AGE_MS).contains(&age_ms).then_some(Self { part, is_due: moved >= 1.0, age_ms })
     }
 }
 

@@ -8,9 +8,9 @@ const ITERATIONS: usize = 3;
 /// Keeps an edge from sliding along itself, as a share of the patch's contrast.
 const DAMPING: f32 = 0.02;
 /// The mean change that a shift may leave unexplained, over the brightness.
-const MOST_CHANGE: f32 = 0.08;
+const MAX_CHANGE: f32 = 0.08;
 /// In its reach. Further than this, a patch is lost.
-const MOST_MOVED: f32 = 2.0;
+const MAX_MOVED: f32 = 2.0;
 
 pub struct Patch {
     spots: Vec<Spot>,
@@ -41,7 +41,7 @@ impl Patch {
         let normal: Matrix2<f32> =
             spots.iter().map(|spot| spot.gradient * spot.gradient.transpose()).sum();
         let inverse = (normal + Matrix2::identity() * DAMPING * normal.trace()).try_inverse();
-        let most_unexplained = MOST_CHANGE * spots.iter().map(|spot| spot.grey).sum::<f32>();
+        let most_unexplained = MAX_CHANGE * spots.iter().map(|spot| spot.grey).sum::<f32>();
         Self { spots, reach_px, inverse, most_unexplained }
     }
 
@@ -57,7 +57,7 @@ impl Patch {
         }
         let unexplained: f32 = spots().map(|spot| change(spot, shift).abs()).sum();
         let moved = (shift - guess).norm() / self.reach_px;
-        (moved < MOST_MOVED && unexplained < self.most_unexplained).then_some((shift, moved))
+        (moved < MAX_MOVED && unexplained < self.most_unexplained).then_some((shift, moved))
     }
 }
 

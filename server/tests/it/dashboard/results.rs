@@ -2,7 +2,7 @@ use anyhow::{Context, Result};
 use tacit_demo::shop;
 use tacit_gaze::Method;
 use tacit_gaze::geometry::StimulusPoint;
-use tacit_gaze::viewing::Look;
+use tacit_gaze::viewing::StimulusFixation;
 use tacit_protocol::analysis::{Area, Areas, Region, Surface};
 use tacit_protocol::calibration::Recalibrate;
 use tacit_protocol::event::{Event, EventKind, TargetPurpose};
@@ -58,7 +58,7 @@ async fn taken_study(api: &Api) -> Result<Study> {
         take.watch("warm-up", |path| path.warmup(0.9));
         for (step, points) in [("film", FILM), ("poster", [POSTER; 2])] {
             let half_ms = f64::from(SHOWN_MS) / 2.0;
-            let look = |half: usize| Look {
+            let look = |half: usize| StimulusFixation {
                 viewer: 0,
                 start_ms: half as f64 * half_ms,
                 duration_ms: half_ms,
@@ -291,7 +291,7 @@ async fn scanpaths_hold_the_first_people_until_all_are_loaded() -> Result<()> {
         let mut take = Take::new(seed);
         take.targets("targets", TargetPurpose::Calibration, &TargetPattern::Nine.points());
         let point = if seed == 25 { FILM[1] } else { POSTER };
-        let look = Look { viewer: 0, start_ms: 0.0, duration_ms: 1_000.0, point };
+        let look = StimulusFixation { viewer: 0, start_ms: 0.0, duration_ms: 1_000.0, point };
         take.watch("poster", |path| path.looks(&[look], path.screen.rect(), 1_000.0));
         take.perform(&api, &api.join(&study, &[]).await?).await?;
     }

@@ -54,7 +54,12 @@ async fn a_study_built_in_the_dashboard_is_taken_and_gaze_finds_its_element_at_t
     assert!(timeline.pages.iter().any(|span| span.url == home));
     let pressed = timeline.presses.iter().filter_map(|press| {
         let span = timeline.page_at(press.time_ms)?;
-        Some(span.view.elements_at(timeline.elements(span), press.point).first()?.label.as_str())
+        Some(
+            tacit_pipeline::page::elements_at(&span.view, timeline.elements(span), press.point)
+                .first()?
+                .label
+                .as_str(),
+        )
     });
     assert_eq!(pressed.collect::<Vec<_>>(), ["Accept", "Add to cart"]);
 
@@ -254,7 +259,8 @@ fn expect_on_product(Stored { timeline, gaze, .. }: &Stored, look: Range<f64>) {
     let credited: Vec<_> = (samples.filter_map(|sample| Some((sample.time_ms, sample.point?))))
         .map(|(time_ms, point)| {
             let span = timeline.page_at(time_ms).expect("a page was showing");
-            let elements = span.view.elements_at(timeline.elements(span), point);
+            let elements =
+                tacit_pipeline::page::elements_at(&span.view, timeline.elements(span), point);
             let is_on_product = elements.iter().any(|element| element.selector == PRODUCT);
             (is_on_product, span.view.page_from_screen(point).y.round())
         })

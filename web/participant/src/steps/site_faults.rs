@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use crate::link::Link;
 use crate::ui::{Layer, Shown};
 
-const MOST_SHOWN: usize = 6;
+const MAX_SHOWN: usize = 6;
 
 pub struct SiteFaults {
     is_preview: bool,
@@ -19,7 +19,7 @@ impl SiteFaults {
 
     pub fn add(&mut self, text: &str) {
         let is_new = self.shown.iter().all(|(earlier, _)| earlier != text);
-        if self.is_preview && is_new && self.shown.len() < MOST_SHOWN {
+        if self.is_preview && is_new && self.shown.len() < MAX_SHOWN {
             let words = text.to_owned();
             let notice = || view! { <p class="notice warn site-fault">{words}</p> }.into_any();
             self.shown.push((text.to_owned(), Layer::Notices.show(notice)));

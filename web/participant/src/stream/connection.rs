@@ -5,7 +5,7 @@ use std::rc::Rc;
 use futures::StreamExt;
 use futures::channel::mpsc;
 use leptos::prelude::window;
-use tacit_protocol::sending::{BatchId, retry_delay_ms};
+use tacit_client::{BatchId, retry_delay_ms};
 use tacit_protocol::stream::{self, Hello, Reply};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{MessageEvent, WebSocket};

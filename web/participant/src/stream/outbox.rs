@@ -6,9 +6,9 @@ use std::rc::Rc;
 use futures::FutureExt;
 use futures::channel::mpsc;
 use futures::future::RemoteHandle;
+use tacit_client::{BatchId, Queue};
 use tacit_protocol::Problem;
 use tacit_protocol::batch::Batch;
-use tacit_protocol::sending::{BatchId, Queue};
 use tacit_protocol::study::Text;
 
 use super::connection;

@@ -6,9 +6,9 @@ use std::rc::Rc;
 use gloo_events::EventListener;
 use gloo_timers::callback::Interval;
 use leptos::prelude::window;
+use tacit_client::Batcher;
 use tacit_gaze::Sample;
 use tacit_protocol::event::{Event, EventKind};
-use tacit_protocol::sending::Batcher;
 
 use super::Outbox;
 

@@ -4,7 +4,7 @@ use rand::prelude::*;
 use rayon::prelude::*;
 use tacit_gaze::attention::{ContentFrame, ContentMaps, Grid};
 use tacit_gaze::geometry::{ScreenPx, StimulusPoint};
-use tacit_gaze::measures::mean;
+use tacit_gaze::statistics::mean;
 use tacit_gaze::viewing::Target;
 use tacit_gaze::{Calibration, Method, Viewing};
 use tacit_sim::{LAPTOP, WebcamSubject};

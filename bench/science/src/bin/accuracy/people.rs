@@ -4,8 +4,8 @@ use std::path::Path;
 
 use tacit_bench_science::faces::{Album, Photo};
 use tacit_gaze::geometry::Screen;
-use tacit_gaze::measures::mean;
 use tacit_gaze::sample::Reading;
+use tacit_gaze::statistics::mean;
 use tacit_gaze::{Calibration, Sample};
 use tacit_vision::Networks;
 

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use tacit_bench_science::page::Table;
-use tacit_gaze::measures::mean;
+use tacit_gaze::statistics::mean;
 
 use crate::effects::{self, Group, PLAIN};
 use crate::stability;

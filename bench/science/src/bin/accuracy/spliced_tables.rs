@@ -6,7 +6,7 @@ use tacit_bench_science::page::Table;
 use tacit_gaze::Method;
 use tacit_gaze::attention::Grid;
 use tacit_gaze::attention::gbvs::Pyramid;
-use tacit_gaze::measures::mean;
+use tacit_gaze::statistics::mean;
 use tacit_media::read_picture;
 
 use crate::splice::{Material, Outcome, Scenario};

@@ -2,7 +2,7 @@
 
 use rand::prelude::*;
 use tacit_gaze::geometry::ScreenPx;
-use tacit_gaze::measures::mean;
+use tacit_gaze::statistics::mean;
 use tacit_gaze::viewing::{Content, Press, Stimulus};
 use tacit_gaze::{Method, Viewing};
 use tacit_sim::{

@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 use tacit_gaze::calibration::{Reason, State};
 use tacit_gaze::geometry::ScreenPx;
-use tacit_gaze::measures::mean;
 use tacit_gaze::methods::Settings;
-use tacit_gaze::viewing::Look;
+use tacit_gaze::statistics::mean;
+use tacit_gaze::viewing::StimulusFixation;
 use tacit_gaze::{Gaze, Method, calibrate};
 use tacit_sim::WebcamSubject;
 
@@ -105,7 +105,7 @@ fn the_expected_error_ranks_sessions() {
 fn a_contribution_owes_nothing_to_the_cohort() {
     let session = Session::new(2).warmup(0.7).video(20.0, true);
     let mut viewing = session.viewing(&WebcamSubject::new(2).record(&session.path));
-    let others: Vec<Look> = std::mem::take(&mut viewing.stimuli[1].reference);
+    let others: Vec<StimulusFixation> = std::mem::take(&mut viewing.stimuli[1].reference);
     let alone = calibrate(Method::Fused, &viewing, &Settings::default());
     viewing.stimuli[1].cohort = others;
     let helped = calibrate(Method::Fused, &viewing, &Settings::default());

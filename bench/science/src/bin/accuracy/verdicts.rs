@@ -4,7 +4,7 @@ use rand::prelude::*;
 use rayon::prelude::*;
 use tacit_gaze::attention::{ContentFrame, ContentMaps, Face};
 use tacit_gaze::geometry::StimulusPoint;
-use tacit_gaze::measures::mean;
+use tacit_gaze::statistics::mean;
 use tacit_gaze::{Calibration, Method};
 use tacit_recording::cohort::Member;
 use tacit_sim::{Scene, WebcamSubject};

@@ -7,7 +7,8 @@ use serde_json::json;
 use tacit_bench_science::page::Table;
 use tacit_bench_science::python::Python;
 use tacit_gaze::geometry::ScreenPx;
-use tacit_gaze::measures::{TargetResult, Validation, during, gaze_samples, mean};
+use tacit_gaze::measures::{TargetResult, Validation, during, gaze_samples};
+use tacit_gaze::statistics::mean;
 use tacit_gaze::{Method, Viewing, calibrate};
 use tacit_sim::{LAPTOP, Scanpath, WebcamSubject, target_grid};
 

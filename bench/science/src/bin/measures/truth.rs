@@ -3,7 +3,8 @@
 use rayon::prelude::*;
 use tacit_bench_science::page::Table;
 use tacit_gaze::geometry::ScreenPx;
-use tacit_gaze::measures::{AreaMeasures, FixationFilter, during, gaze_samples, mean, median};
+use tacit_gaze::measures::{AreaMeasures, FixationFilter, during, gaze_samples};
+use tacit_gaze::statistics::{mean, median};
 use tacit_gaze::{Method, Viewing, calibrate};
 use tacit_sim::{LAPTOP, Scanpath, WebcamSubject, target_grid};
 

@@ -5,8 +5,8 @@ use std::f64::consts::TAU;
 use rayon::prelude::*;
 use tacit_bench_science::page::{Page, Table};
 use tacit_gaze::geometry::{ScreenPx, StimulusPoint};
-use tacit_gaze::measures::mean;
 use tacit_gaze::methods::{MapSource, Settings};
+use tacit_gaze::statistics::mean;
 use tacit_gaze::{Calibration, Method, Viewing, calibrate};
 use tacit_sim::{LAPTOP, Scanpath, WebcamSubject, show, trajectory};
 

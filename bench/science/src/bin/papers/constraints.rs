@@ -3,11 +3,11 @@
 use anyhow::Context;
 use tacit_bench_science::page::{Page, Table};
 use tacit_gaze::geometry::ScreenPx;
-use tacit_gaze::measures::mean;
 use tacit_gaze::methods::Parameters;
 use tacit_gaze::methods::wang_ji::{
     EyeModel, Kappa, KappaRegion, KappaSearch, Variant, WangJiSettings,
 };
+use tacit_gaze::statistics::mean;
 use tacit_gaze::{Calibration, Method};
 use tacit_sim::MONITOR;
 

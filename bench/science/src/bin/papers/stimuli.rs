@@ -7,7 +7,7 @@ use rand::prelude::*;
 use tacit_bench_science::data::Clip;
 use tacit_gaze::attention::{BoxKind, LayoutBox};
 use tacit_gaze::geometry::StimulusPoint;
-use tacit_gaze::viewing::{Content, Look, Stimulus};
+use tacit_gaze::viewing::{Content, Stimulus, StimulusFixation};
 use tacit_media::{Ffmpeg, attention_maps};
 use tacit_sim::{Scanpath, Scene, Span};
 
@@ -66,9 +66,9 @@ impl Stimuli {
     /// Made-up videos, and as pages the same with the looks drawn to the top left.
     fn simulated() -> Self {
         let clip = |scene: &Scene, skew: f64| {
-            let skewed = |look: Look| {
+            let skewed = |look: StimulusFixation| {
                 let [x, y] = [look.point.x, look.point.y].map(|at| at.powf(skew));
-                Look { point: StimulusPoint::new(x, y), ..look }
+                StimulusFixation { point: StimulusPoint::new(x, y), ..look }
             };
             let looks = (0..32).flat_map(|viewer| scene.looks(viewer)).map(skewed).collect();
             Clip { file: Default::default(), duration_ms: scene.duration_ms, looks }

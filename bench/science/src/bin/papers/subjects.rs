@@ -1,9 +1,9 @@
 //! Simulated infrared subjects, put through Wang and Ji's protocol.
 
 use rayon::prelude::*;
-use tacit_gaze::measures::mean;
 use tacit_gaze::methods::wang_ji::{EyeModel, Variant, WangJiSettings};
 use tacit_gaze::methods::{Parameters, Settings};
+use tacit_gaze::statistics::mean;
 use tacit_gaze::viewing::Target;
 use tacit_gaze::{Calibration, Method, Viewing, calibrate};
 use tacit_sim::{

@@ -2,8 +2,8 @@
 
 use tacit_bench_science::page::{Page, Table};
 use tacit_gaze::Method;
-use tacit_gaze::measures::mean;
 use tacit_gaze::methods::wang_ji::{Kappa, Variant};
+use tacit_gaze::statistics::mean;
 use tacit_sim::MONITOR;
 
 use crate::plot::{Mark, Panel, draw};

@@ -14,16 +14,16 @@ use serde::{Deserialize, Serialize};
 
 use self::clusters::Members;
 use super::maps::Maps;
-use super::{Estimate, FEWEST_SAMPLES, Parameters, SettingRange, Settings, thin};
+use super::{Estimate, MIN_SAMPLES, Parameters, SettingRange, Settings, thin};
 use crate::attention::Grid;
 use crate::calibration::Reason;
 use crate::geometry::StimulusPoint;
-use crate::measures::median;
+use crate::statistics::median;
 use crate::viewing::Viewing;
 
 /// Twenty minutes at 30 Hz.
-const MOST_SAMPLES: usize = 36_000;
-const FEWEST_CLUSTERS: usize = 6;
+const MAX_SAMPLES: usize = 36_000;
+const MIN_CLUSTERS: usize = 6;
 const CLUSTERS_WITH_MAPS: usize = 24;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -81,12 +81,12 @@ pub(super) fn fit(
     }
     let mut source = Maps::new(viewing, settings.maps);
     let watched: Vec<_> = viewing.watched().collect();
-    let (samples, maps): (Vec<_>, Vec<_>) = thin(&watched, MOST_SAMPLES)
+    let (samples, maps): (Vec<_>, Vec<_>) = thin(&watched, MAX_SAMPLES)
         .filter_map(|(sample, _)| {
             Some((features::padded(&cells(sample.webcam()?)), source.at(sample.time_ms)?))
         })
         .unzip();
-    if samples.len() < FEWEST_SAMPLES {
+    if samples.len() < MIN_SAMPLES {
         return Err(Reason::TooLittleViewing);
     }
     let spread = clusters::spread(&samples);
@@ -97,7 +97,7 @@ pub(super) fn fit(
     if let Clustering::Soft = clustering {
         groups = mixture::soften(groups, &samples, &settings.choi);
     }
-    if groups.len() < FEWEST_CLUSTERS {
+    if groups.len() < MIN_CLUSTERS {
         return Err(Reason::TooUniformViewing);
     }
     groups.sort_by(|a, b| clusters::size(b).total_cmp(&clusters::size(a)));

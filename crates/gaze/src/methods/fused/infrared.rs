@@ -19,7 +19,7 @@ const ITERATIONS: usize = 14;
 /// The first iterations look this widely, since kappa may be anywhere that anatomy allows.
 const START_NOISE_RAD: f64 = 0.08;
 const OVERSHOOT: f64 = 1.8;
-const LEAST_NOISE_RAD: f64 = 0.008;
+const MIN_NOISE_RAD: f64 = 0.008;
 
 pub(super) struct Infrared<'a> {
     pub screen: &'a Screen,
@@ -72,7 +72,7 @@ impl Solver for Infrared<'_> {
                 .unzip();
             shift_rad += mean(&misses) * OVERSHOOT;
             let variance = covariance(&misses, &misses).diagonal() + mean(&variances);
-            noise_rad = variance.map(|variance| variance.sqrt().max(LEAST_NOISE_RAD));
+            noise_rad = variance.map(|variance| variance.sqrt().max(MIN_NOISE_RAD));
         }
         let state = Kappa {
             yaw_deg: kappa.yaw_deg + shift_rad.x.to_degrees(),

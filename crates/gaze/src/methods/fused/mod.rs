@@ -28,7 +28,7 @@ use self::trust::Signs;
 use super::{Fit, Method, Parameters};
 use crate::calibration::{Calibration, Reason};
 use crate::sample::Sample;
-use crate::viewing::{Content, Look, Stimulus, Viewing};
+use crate::viewing::{Content, Stimulus, StimulusFixation, Viewing};
 
 /// With less viewing than this there is no fit, and with less than the second it is not ready.
 const SHORTEST_MS: f64 = 5000.0;
@@ -137,7 +137,7 @@ fn contribution(
     moments: &[Moment],
     sights: &[Sight],
     noise_rad: Vector2<f64>,
-) -> Vec<Vec<Look>> {
+) -> Vec<Vec<StimulusFixation>> {
     let mut looks = vec![Vec::new(); viewing.stimuli.len()];
     for (index, (moment, &sight)) in moments.iter().zip(sights).enumerate() {
         let posterior =
@@ -154,7 +154,7 @@ fn contribution(
                 .is_some_and(|stimulus| !matches!(stimulus.content, Content::Warmup))
             {
                 let start_ms = showing.stimulus_time_ms(moment.time_ms) - duration_ms / 2.0;
-                looks[showing.stimulus].push(Look {
+                looks[showing.stimulus].push(StimulusFixation {
                     viewer: 0,
                     start_ms,
                     duration_ms,

@@ -6,7 +6,7 @@ use super::posterior::{Likelihood, Sight};
 use crate::attention::{Cue, Grid, Prior};
 use crate::geometry::Screen;
 use crate::sample::Sample;
-use crate::viewing::{Content, Showing, Viewing};
+use crate::viewing::{Content, StimulusPresentation, Viewing};
 
 /// A short viewing uses every frame, and a longer one this many.
 const ENOUGH: f64 = 1800.0;
@@ -87,7 +87,7 @@ pub(super) fn choose(viewing: &Viewing, samples: &[&Sample]) -> Vec<Moment> {
     let gaps = samples.windows(2).map(|pair| pair[1].time_ms - pair[0].time_ms);
     let watched_ms: f64 = gaps.map(|gap_ms| gap_ms.min(STEP_MS)).sum();
     let spacing_ms = (watched_ms / ENOUGH).min(WIDEST_SPACING_MS).max(watched_ms / MOST);
-    let is_warmup = |showing: &Showing| {
+    let is_warmup = |showing: &StimulusPresentation| {
         let stimulus = viewing.stimuli.get(showing.stimulus);
         stimulus.is_some_and(|stimulus| matches!(stimulus.content, Content::Warmup))
     };

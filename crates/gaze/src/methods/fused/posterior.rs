@@ -12,7 +12,7 @@ use crate::geometry::{Screen, ScreenMm};
 const AWAY_SHARE: f64 = 0.02;
 const AWAY_VARIANCE: f64 = 0.35 * 0.35;
 /// The longest side of an attention map.
-const MOST_CELLS: usize = 80;
+const MAX_CELLS: usize = 80;
 const REACH_SIGMAS: f64 = 4.0;
 
 /// An estimate of the gaze's angles, seen from an eye.
@@ -43,18 +43,18 @@ pub(super) struct Likelihood {
 struct Profile {
     first: usize,
     length: usize,
-    values: [f32; MOST_CELLS],
+    values: [f32; MAX_CELLS],
 }
 
 impl Profile {
     fn new(middle: f64, sigma: f64, cells: usize) -> Self {
-        let end = ((middle + REACH_SIGMAS * sigma + 1.0) as usize).min(cells).min(MOST_CELLS);
+        let end = ((middle + REACH_SIGMAS * sigma + 1.0) as usize).min(cells).min(MAX_CELLS);
         let first = ((middle - REACH_SIGMAS * sigma).ceil() as usize).min(end);
         // Neighbouring values of a Gaussian differ by a ratio that itself changes by a constant.
         let (offset, curve) = (first as f64 - middle, -0.5 / (sigma * sigma));
         let (mut value, mut ratio) =
             ((curve * offset * offset).exp(), (curve * (2.0 * offset + 1.0)).exp());
-        let (change, mut values) = ((2.0 * curve).exp(), [0.0; MOST_CELLS]);
+        let (change, mut values) = ((2.0 * curve).exp(), [0.0; MAX_CELLS]);
         for slot in &mut values[..end - first] {
             (*slot, value, ratio) = (value as f32, value * ratio, ratio * change);
         }
@@ -112,7 +112,7 @@ impl Likelihood {
     /// The density that these cells of a map, `width` to a row, give the estimate.
     pub fn density_on<T: Copy + Into<f32>>(&self, cells: &[T], width: usize) -> f64 {
         let [across, down] = &self.profiles;
-        let mut sums = [0.0; MOST_CELLS];
+        let mut sums = [0.0; MAX_CELLS];
         for (row, weight) in cells.chunks_exact(width).skip(down.first).zip(down.values()) {
             for (sum, &cell) in sums[..across.length].iter_mut().zip(&row[across.first..]) {
                 *sum += weight * cell.into();
@@ -131,7 +131,7 @@ impl Likelihood {
     pub fn posterior(&self, map: &Grid) -> Posterior {
         let [across, down] = &self.profiles;
         // For each column, the mass and its first two moments by row.
-        let mut columns = [[0.0_f32; MOST_CELLS]; 3];
+        let mut columns = [[0.0_f32; MAX_CELLS]; 3];
         let [masses, firsts, seconds] = columns.each_mut().map(|sums| &mut sums[..across.length]);
         for (y, &weight) in down.values().iter().enumerate() {
             let row = &map.row(down.first + y)[across.first..][..across.length];

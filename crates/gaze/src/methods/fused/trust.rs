@@ -10,13 +10,13 @@ use crate::geometry::Screen;
 
 /// How many other times each moment is compared with, and how many moments at most.
 const SHIFTS: usize = 40;
-const MOST_TESTED: usize = 900;
+const MAX_TESTED: usize = 900;
 /// Standard deviations above chance that count as following the stimulus.
 const CONVINCING: f64 = 4.0;
 /// Maps that differ from their mean by less than this share of their mass are all alike.
-const LEAST_VARIETY: f32 = 0.08;
+const MIN_VARIETY: f32 = 0.08;
 /// Gaze with a smaller deviation, along either axis, cannot show its own scale.
-const LEAST_SPREAD_RAD: f64 = 0.025;
+const MIN_SPREAD_RAD: f64 = 0.025;
 /// Nine true errors in ten were within these multiples of the expected one.
 const INTERVAL: [f64; 2] = [0.77, 1.27];
 
@@ -43,13 +43,12 @@ impl Signs {
         let (deviations, nats) = following(screen, moments, held_out);
         let angles: Vec<_> = whole.iter().map(|sight| sight.angles_rad).collect();
         let spread = covariance(&angles, &angles);
-        let doubt = if variety(moments) < LEAST_VARIETY
-            || spread.diagonal().min().sqrt() < LEAST_SPREAD_RAD
-        {
-            Some(Reason::TooUniformViewing)
-        } else {
-            (deviations < CONVINCING).then_some(Reason::UnrelatedToStimulus)
-        };
+        let doubt =
+            if variety(moments) < MIN_VARIETY || spread.diagonal().min().sqrt() < MIN_SPREAD_RAD {
+                Some(Reason::TooUniformViewing)
+            } else {
+                (deviations < CONVINCING).then_some(Reason::UnrelatedToStimulus)
+            };
 
         let apart = by_halves[0]
             .iter()
@@ -103,7 +102,7 @@ fn noise_rad(
 /// changes of both the eye and the stimulus in what is expected by chance.
 fn following(screen: &Screen, moments: &[Moment], sights: &[Sight]) -> (f64, f64) {
     let count = moments.len();
-    let tested = sights.iter().copied().enumerate().step_by(count.div_ceil(MOST_TESTED));
+    let tested = sights.iter().copied().enumerate().step_by(count.div_ceil(MAX_TESTED));
     let noise_rad = noise_rad(screen, tested.clone(), moments);
     let shift =
         |index: usize| (count as f64 * (0.06 + 0.88 * index as f64 / (SHIFTS - 1) as f64)) as usize;

@@ -23,7 +23,7 @@ use crate::calibration::Reason;
 use crate::viewing::{Content, Viewing};
 
 /// The soft constraints are means, which more samples than this no longer change.
-const MOST_SAMPLES: usize = 3000;
+const MAX_SAMPLES: usize = 3000;
 /// Gaze on videos and pictures centres a little above their middle, where the faces are.
 const PICTURE_GAZE_HEIGHT: f64 = 0.45;
 
@@ -39,7 +39,7 @@ pub(super) fn fit(viewing: &Viewing, settings: &WangJiSettings) -> Result<Estima
             balanced_rad: bounds.middle(),
         }
     };
-    let observations = &thin(&feasible.kept, MOST_SAMPLES).copied().collect::<Vec<_>>();
+    let observations = &thin(&feasible.kept, MAX_SAMPLES).copied().collect::<Vec<_>>();
     let chosen_rad = match settings.variant {
         Variant::Refitted | Variant::Frozen => None,
         // Gaze on web pages crowds to the top left, so there the centre says nothing.

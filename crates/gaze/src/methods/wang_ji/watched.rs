@@ -5,9 +5,9 @@ use nalgebra::Vector2;
 use super::observation::Observation;
 use super::{EyeModel, Kappa, KappaRegion, KappaSearch, WangJiSettings};
 use crate::calibration::Reason;
-use crate::measures::mean;
-use crate::methods::{Estimate, FEWEST_SAMPLES, Parameters};
+use crate::methods::{Estimate, MIN_SAMPLES, Parameters};
 use crate::sample::Reading;
+use crate::statistics::mean;
 use crate::viewing::Viewing;
 
 const FROZEN_DEG: f64 = 0.4;
@@ -31,10 +31,10 @@ impl<'a> Watched<'a> {
         let open: Vec<_> = samples.filter(|s| !matches!(s.reading, Reading::Gap(_))).collect();
         let mut observations: Vec<_> =
             open.iter().filter_map(|sample| Observation::new(screen, rig, sample)).collect();
-        if rig.is_some() && open.len() >= FEWEST_SAMPLES && observations.len() < open.len() / 2 {
+        if rig.is_some() && open.len() >= MIN_SAMPLES && observations.len() < open.len() / 2 {
             return Err(Reason::DegenerateRig);
         }
-        if observations.len() < FEWEST_SAMPLES {
+        if observations.len() < MIN_SAMPLES {
             return Err(Reason::TooLittleViewing);
         }
         check_movement(&observations)?;

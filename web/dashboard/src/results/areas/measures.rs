@@ -7,7 +7,7 @@ use crate::results::surfaces::Shown;
 use crate::ui::*;
 
 /// With more lines than this, their intervals would hide one another.
-const MOST_BANDS: usize = 4;
+const MAX_BANDS: usize = 4;
 
 struct Measure {
     name: &'static str,
@@ -160,7 +160,7 @@ fn over_time(results: &AreaResults, only: Option<String>) -> AnyView {
         for stretch in course.split(|(_, share)| share.is_none()) {
             let known =
                 || stretch.iter().filter_map(|(seconds, share)| Some((*seconds, (*share)?)));
-            if lines.len() <= MOST_BANDS {
+            if lines.len() <= MAX_BANDS {
                 plot.band(
                     series,
                     &known().map(|(x, [low, _, high])| (x, low, high)).collect::<Vec<_>>(),

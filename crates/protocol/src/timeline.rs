@@ -1,0 +1,110 @@
+//! What was on a session's screen at each moment, worked out from its events.
+
+use serde::{Deserialize, Serialize};
+use tacit_gaze::geometry::{Screen, ScreenRect};
+use tacit_gaze::viewing::{Press, Target};
+
+use crate::page::{Element, View};
+
+/// How long the eye takes to find a new target.
+pub const SETTLING_MS: f64 = 500.0;
+
+/// Times are on the session's clock and positions in the pixels of `screen`. Each list is in
+/// order of time. Its stretches overlap only where `presented` or `fixated` events say so.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Timeline {
+    pub screen: Screen,
+    /// A step that a reload interrupted is here twice.
+    pub steps: Vec<StepSpan>,
+    pub showings: Vec<MediaSpan>,
+    pub pages: Vec<PageSpan>,
+    pub layouts: Vec<Layout>,
+    pub presses: Vec<Press>,
+    /// Without the time that the eye needs to reach them.
+    pub validation_targets: Vec<Target>,
+    pub calibration_targets: Vec<Target>,
+    /// The last answer to each question.
+    pub answers: Vec<Answer>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct StepSpan {
+    pub step: String,
+    pub start_ms: f64,
+    pub end_ms: f64,
+    /// Whether it ran to its end.
+    pub completed: bool,
+}
+
+/// A stretch in which a video, a picture or the warm-up ran steadily in one place.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct MediaSpan {
+    pub step: String,
+    pub start_ms: f64,
+    pub end_ms: f64,
+    /// The stimulus's own time at `start_ms`.
+    pub media_start_ms: f64,
+    pub rect: ScreenRect,
+    /// Whether the client has kept it out of every fit.
+    pub held_out: bool,
+}
+
+/// A stretch in which a web page neither moved nor changed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct PageSpan {
+    pub step: String,
+    pub start_ms: f64,
+    pub end_ms: f64,
+    pub url: String,
+    pub view: View,
+    /// An index into the timeline's `layouts`.
+    pub layout: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "schema", schema(as = PageLayout))]
+pub struct Layout {
+    pub elements: Vec<Element>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Answer {
+    pub step: String,
+    pub time_ms: f64,
+    pub values: Vec<String>,
+}
+
+impl MediaSpan {
+    pub fn media_ms(&self, time_ms: f64) -> f64 {
+        self.media_start_ms + time_ms - self.start_ms
+    }
+}
+
+impl Timeline {
+    pub fn step_at(&self, time_ms: f64) -> Option<&StepSpan> {
+        span_at(&self.steps, time_ms, |span| (span.start_ms, span.end_ms))
+    }
+
+    pub fn showing_at(&self, time_ms: f64) -> Option<&MediaSpan> {
+        span_at(&self.showings, time_ms, |span| (span.start_ms, span.end_ms))
+    }
+
+    pub fn page_at(&self, time_ms: f64) -> Option<&PageSpan> {
+        span_at(&self.pages, time_ms, |span| (span.start_ms, span.end_ms))
+    }
+
+    pub fn elements(&self, page: &PageSpan) -> &[Element] {
+        page.layout.and_then(|index| self.layouts.get(index)).map_or(&[], |layout| &layout.elements)
+    }
+}
+
+fn span_at<T>(spans: &[T], time_ms: f64, period: impl Fn(&T) -> (f64, f64)) -> Option<&T> {
+    let next = spans.partition_point(|span| period(span).0 <= time_ms);
+    spans[..next].last().filter(|span| time_ms < period(span).1)
+}
