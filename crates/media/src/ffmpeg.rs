@@ -8,7 +8,7 @@ use std::sync::mpsc::{RecvTimeoutError, sync_channel};
 use std::thread;
 use std::time::Duration;
 
-use crate::{MediaError, limits, programs};
+use crate::{MediaError, Watchdog, limits, programs};
 
 /// Containers that hold their own data. Playlists and lists of files are not among them.
 const FORMATS: &str =
@@ -57,6 +57,10 @@ pub(crate) fn run<T>(
     command.env("AV_LOG_FORCE_NOCOLOR", "1").env_remove("FFREPORT");
     let mut child =
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    // ffmpeg would go on writing after this process was killed.
+    let _watchdog = Watchdog::killing(&child).inspect_err(|_| {
+        child.kill().and_then(|()| child.wait()).ok();
+    })?;
     let (stdout, stderr) = child.stdout.take().zip(child.stderr.take()).expect("both are piped");
     let (running, ended) = sync_channel::<()>(0);
     thread::scope(|scope| {

@@ -26,6 +26,8 @@ pub struct MediaInfo {
     pub media_type: &'static str,
     /// Whether browsers can play the video stream as it is.
     pub(crate) plays_unchanged: bool,
+    /// ffmpeg's name for a video's codec.
+    pub(crate) codec: String,
 }
 
 #[derive(Deserialize)]
@@ -80,6 +82,7 @@ impl Ffmpeg {
                 duration_ms: 0.0,
                 media_type,
                 plays_unchanged: true,
+                codec: String::new(),
             });
         }
         let mut command = reading(&self.ffprobe, &[], path);
@@ -122,7 +125,8 @@ impl Ffmpeg {
             && matches!(stream.field_order.as_str(), "progressive" | "")
             && (rotation_deg == 0.0 && width == stream.width);
         let (kind, duration_ms) = (MediaKind::Video, duration_s * 1000.0);
-        Ok(MediaInfo { kind, width, height, duration_ms, media_type: "video/mp4", plays_unchanged })
+        let (media_type, codec) = ("video/mp4", stream.codec_name.clone());
+        Ok(MediaInfo { kind, width, height, duration_ms, media_type, plays_unchanged, codec })
     }
 
     /// Browsers record WebM without stating its length.

@@ -1,5 +1,7 @@
 //! Real files through the real ffmpeg.
 
+mod metadata;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
