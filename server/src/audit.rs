@@ -1,4 +1,4 @@
-//! The log of exports and erasures.
+//! The log of exports, erasures and readings of recruitment ids.
 
 use sqlx::PgExecutor;
 use uuid::Uuid;

@@ -1,10 +1,10 @@
 //! Uploads and what is made of them, in a folder or an S3 bucket.
 
-use std::fs::{self, DirBuilder};
+use std::fs::{DirBuilder, File};
+use std::io::{self, BufRead, BufReader, Read};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use bytes::Bytes;
@@ -15,14 +15,15 @@ use object_store::local::LocalFileSystem;
 pub use object_store::path::Path as Key;
 use object_store::prefix::PrefixStore;
 use object_store::{ObjectStore, ObjectStoreExt, RetryConfig};
+use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncRead, AsyncWriteExt};
 use tokio::task::JoinSet;
 
 use crate::Result;
 use crate::config::Storage;
+use crate::scratch::{Scratch, or_gone};
 
-const SCRATCH_LIFE: Duration = Duration::from_secs(24 * 3600);
 /// Each write waits for the disk or the network, so many small files go side by side.
 const AT_ONCE: usize = 16;
 pub const SMALL_BYTES: u64 = 1 << 20;
@@ -30,7 +31,9 @@ pub const SMALL_BYTES: u64 = 1 << 20;
 #[derive(Clone)]
 pub struct Files {
     pub store: Arc<dyn ObjectStore>,
-    scratch: PathBuf,
+    pub scratch: Scratch,
+    /// The store's folder, unless it is a bucket.
+    local: Option<PathBuf>,
 }
 
 impl Files {
@@ -41,6 +44,7 @@ impl Files {
             let made = DirBuilder::new().recursive(true).mode(0o700).create(&path);
             made.with_context(|| format!("{} cannot be made", path.display())).map(|()| path)
         };
+        let mut local = None;
         let store: Arc<dyn ObjectStore> = match &storage.files_url {
             Some(url) => {
                 ensure!(url.scheme() == "s3", "--files-url must look like s3://BUCKET/PREFIX.");
@@ -49,27 +53,16 @@ impl Files {
                 Arc::new(PrefixStore::new(bucket.build()?, Key::from_url_path(url.path())?))
             }
             None => {
-                let local = LocalFileSystem::new_with_prefix(folder("files")?)?;
-                Arc::new(local.with_fsync(true).with_automatic_cleanup(true))
+                let store = LocalFileSystem::new_with_prefix(local.insert(folder("files")?))?;
+                Arc::new(store.with_fsync(true).with_automatic_cleanup(true))
             }
         };
-        Ok(Self { store, scratch: folder("scratch")? })
+        Ok(Self { store, scratch: Scratch::open(folder(Scratch::FOLDER)?), local })
     }
 
     /// A file that is deleted when dropped.
     pub fn scratch_file(&self) -> Result<NamedTempFile> {
-        Ok(NamedTempFile::new_in(&self.scratch)?)
-    }
-
-    /// Deletes the scratch files of processes that were killed.
-    pub fn sweep_scratch(&self) -> Result<()> {
-        for entry in fs::read_dir(&self.scratch)? {
-            let entry = entry?;
-            if entry.metadata()?.modified()?.elapsed().is_ok_and(|age| age > SCRATCH_LIFE) {
-                fs::remove_file(entry.path())?;
-            }
-        }
-        Ok(())
+        Ok(self.scratch.file()?)
     }
 
     pub async fn exists(&self, key: &Key) -> Result<bool> {
@@ -90,8 +83,11 @@ impl Files {
     }
 
     pub async fn upload(&self, from: &Path, key: &Key) -> Result<()> {
+        self.upload_from(tokio::fs::File::open(from).await?, key).await
+    }
+
+    pub async fn upload_from(&self, file: impl AsyncRead + Unpin, key: &Key) -> Result<()> {
         let mut writer = BufWriter::new(self.store.clone(), key.clone()).with_max_concurrency(2);
-        let file = tokio::fs::File::open(from).await?;
         tokio::io::copy_buf(&mut tokio::io::BufReader::with_capacity(1 << 20, file), &mut writer)
             .await?;
         Ok(writer.shutdown().await?)
@@ -99,13 +95,17 @@ impl Files {
 
     pub async fn download(&self, key: &Key) -> Result<NamedTempFile> {
         let scratch = self.scratch_file()?;
-        let mut file = tokio::fs::File::from_std(scratch.reopen()?);
+        self.download_to(key, scratch.reopen()?).await?;
+        Ok(scratch)
+    }
+
+    pub async fn download_to(&self, key: &Key, file: File) -> Result<()> {
+        let mut file = tokio::fs::File::from_std(file);
         let mut chunks = self.store.get(key).await?.into_stream();
         while let Some(chunk) = chunks.try_next().await? {
             file.write_all(&chunk).await?;
         }
-        file.flush().await?;
-        Ok(scratch)
+        Ok(file.flush().await?)
     }
 
     pub async fn list(&self, folder: &Key) -> Result<Vec<Key>> {
@@ -125,8 +125,25 @@ impl Files {
     pub async fn delete_folder(&self, folder: &Key) -> Result<()> {
         let keys = futures::stream::iter(self.list(folder).await?).map(Ok).boxed();
         self.store.delete_stream(keys).try_collect::<Vec<_>>().await?;
+        // The store does not list what a killed process was still writing.
+        if let Some(local) = &self.local {
+            or_gone(tokio::fs::remove_dir_all(local.join(folder.as_ref())).await)?;
+        }
         Ok(())
     }
+}
+
+/// The content's SHA-256 in hexadecimal, and its length.
+pub fn sha256(content: impl Read) -> io::Result<(String, u64)> {
+    let mut content = BufReader::with_capacity(1 << 16, content);
+    let (mut hash, mut bytes) = (Sha256::new(), 0);
+    while let chunk @ [_, ..] = content.fill_buf()? {
+        let length = chunk.len();
+        hash.update(chunk);
+        content.consume(length);
+        bytes += length as u64;
+    }
+    Ok((hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect(), bytes))
 }
 
 /// Writes that are under way. None is sure to be stored before [`Self::finish`].

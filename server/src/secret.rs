@@ -18,6 +18,10 @@ pub fn readable(length: usize) -> String {
     (0..length).map(|_| char::from(READABLE[rng.random_range(0..READABLE.len())])).collect()
 }
 
+pub fn preview_key() -> String {
+    readable(26)
+}
+
 pub fn hash(secret: &str) -> Vec<u8> {
     Sha256::digest(secret).to_vec()
 }

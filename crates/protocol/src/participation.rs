@@ -146,8 +146,14 @@ pub struct Ending {
 }
 
 /// Deletes all that is stored about a person.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Withdrawal {
     pub receipt: String,
+    /// The last part of a study's link. With it, a receipt of any other study is refused.
+    pub slug: Option<String>,
+    /// The link's query parameters, which are not stored. They fill in the redirect if an earlier
+    /// request has already erased the subject's own.
+    #[serde(default)]
+    pub parameters: BTreeMap<String, String>,
 }

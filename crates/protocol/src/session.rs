@@ -18,9 +18,9 @@ pub struct Subject {
     pub study_id: Uuid,
     /// Such as `p0007`; unique within the study.
     pub pseudonym: String,
-    /// The recruitment id.
+    /// The recruitment id. Only an owner gets it.
     pub external_id: Option<String>,
-    /// The link's parameters that the study keeps.
+    /// The link's parameters that the study keeps. Only an owner gets them.
     pub parameters: BTreeMap<String, String>,
     pub created_at: DateTime<Utc>,
 }

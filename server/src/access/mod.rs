@@ -2,6 +2,7 @@
 //! forget to.
 
 mod caller;
+mod recruitment_ids;
 mod resources;
 
 use std::collections::HashMap;

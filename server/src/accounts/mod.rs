@@ -93,9 +93,35 @@ pub async fn find_by_email(db: impl PgExecutor<'_>, email: &str) -> Result<Uuid>
 pub async fn delete(db: &PgPool, email: &str) -> Result<()> {
     let mut tx = db.begin().await?;
     let account = find_by_email(&mut *tx, email).await?;
+    remove_from_studies(&mut tx, account, None).await?;
     sql("delete from accounts where id = $1").bind(account).run(&mut *tx).await?;
     adopt_studies(&mut tx).await?;
     Ok(tx.commit().await?)
+}
+
+/// Ends an account's access to one study, or to all. It may have kept a preview link or have a
+/// preview open, so each such study gets a new link, and its previews' tokens end.
+pub async fn remove_from_studies(
+    tx: &mut sqlx::PgConnection,
+    account: Uuid,
+    only: Option<Uuid>,
+) -> Result<()> {
+    let own = sql("select study_id from members
+         where account_id = $1 and study_id = coalesce($2, study_id) order by study_id");
+    for study in own.bind(account).bind(only).values::<Uuid>(&mut *tx).await? {
+        sql("with removed as (delete from members where study_id = $1 and account_id = $2)
+             update studies set preview_key = $3 where id = $1")
+        .bind(study)
+        .bind(account)
+        .bind(secret::preview_key())
+        .run(&mut *tx)
+        .await?;
+        // No token has a session's id as its hash.
+        let end =
+            sql("update sessions set token_hash = uuid_send(id) where study_id = $1 and preview");
+        end.bind(study).run(&mut *tx).await?;
+    }
+    Ok(())
 }
 
 pub async fn adopt_studies(tx: &mut sqlx::PgConnection) -> Result<()> {

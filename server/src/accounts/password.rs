@@ -46,12 +46,22 @@ pub async fn verify(db: &PgPool, email: &str, password: String) -> Result<Option
     .await
 }
 
-/// Also signs the account out everywhere.
+/// For one who knows their password. It signs the account out everywhere.
+pub async fn change_password(db: &PgPool, account: Uuid, password: String) -> Result<()> {
+    set_password(db, account, password, &["login"]).await
+}
+
+/// For an account that may be in other hands. It ends all that was issued to it or by it.
 pub async fn reset_password(db: &PgPool, account: Uuid, password: String) -> Result<()> {
-    sql("with signed_out as (delete from credentials where account_id = $1 and kind = 'login')
+    set_password(db, account, password, &["login", "token", "invitation"]).await
+}
+
+async fn set_password(db: &PgPool, account: Uuid, password: String, ended: &[&str]) -> Result<()> {
+    sql("with ended as (delete from credentials where account_id = $1 and kind = any($3))
          update accounts set password_hash = $2 where id = $1")
     .bind(account)
     .bind(hash("new_password", password).await?)
+    .bind(ended)
     .run(db)
     .await?;
     Ok(())

@@ -28,7 +28,7 @@ pub async fn stored(
     design: &Design,
     id: Option<&str>,
 ) -> Result<Vec<StoredSurface>> {
-    let seen = sql("select id, step, source, areas, areas_revision, case when $2 is null then '[]' else elements end as elements
+    let seen = sql("select id, step, source, areas, areas_revision, case when $2::text is null then '[]' else elements end as elements
          from surfaces where study_id = $1 and id = coalesce($2::text, id) order by id");
     let mut surfaces: Vec<StoredSurface> = seen.bind(study).bind(id).all(db).await?;
     for stage in design.steps.iter().filter_map(StimulusSurface::of_step) {

@@ -120,7 +120,7 @@ async fn change_password(
     if guess(&app, address, &account.email, form.current_password).await?.is_none() {
         return Err(Error::invalid("current_password", "The current password is wrong."));
     }
-    password::reset_password(&app.db, account.id, form.new_password).await?;
+    password::change_password(&app.db, account.id, form.new_password).await?;
     Ok((StatusCode::NO_CONTENT, log_in(&app, &headers, account.id).await?))
 }
 

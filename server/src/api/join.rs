@@ -1,4 +1,4 @@
-//! What the holder of a study's link, or of a receipt, can do.
+//! What the holder of a study's link can do.
 
 use std::collections::BTreeMap;
 
@@ -6,12 +6,9 @@ use axum::Json;
 use axum::extract::{Path, Query, State};
 use tacit_protocol::ProblemCode;
 use tacit_protocol::limits::NAME_LENGTH;
-use tacit_protocol::participation::{
-    Availability, Ending, Join, Joined, PreviewKey, Welcome, Withdrawal,
-};
-use tacit_protocol::session::Session;
+use tacit_protocol::participation::{Availability, Join, Joined, PreviewKey, Welcome};
 use tacit_protocol::stimulus::StimulusState;
-use tacit_protocol::study::{Design, Outcome, Step};
+use tacit_protocol::study::{Design, Step};
 use utoipa_axum::routes;
 use uuid::{Uuid, Version};
 
@@ -19,12 +16,12 @@ use crate::db::sql;
 use crate::http::origin::ForeignOrigin;
 use crate::http::{Created, Input, Routes, created};
 use crate::rate::Address;
-use crate::sessions::{self, Arrival, admit, availability};
+use crate::sessions::{Arrival, admit, availability};
 use crate::studies::{self, StoredStudy};
-use crate::{App, Error, Result, erasure, secret, stimuli};
+use crate::{App, Error, Result, secret, stimuli};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(get_welcome, join)).routes(routes!(withdraw))
+    Routes::new().routes(routes!(get_welcome, join)).merge(super::withdrawals::routes())
 }
 
 /// The study behind a link. A preview's key must be the study's own.
@@ -57,6 +54,9 @@ async fn get_welcome(
     let (study, design) = follow_link(&app, &origin, &slug, preview.as_deref()).await?;
     let Design { presentation, mut recruitment, .. } = design;
     recruitment.exits.retain(|outcome, _| outcome.needs_no_session());
+    if preview.is_some() {
+        recruitment.exits.values_mut().for_each(|exit| *exit = exit.for_preview());
+    }
     Ok(Json(Welcome {
         availability: match preview {
             Some(_) => Availability::Open,
@@ -128,29 +128,4 @@ async fn check_stimuli_show(app: &App, study: &StoredStudy, design: &Design) -> 
             "This study's files are still being prepared. Try again shortly.",
         )),
     }
-}
-
-/// Withdraw, and have all one's data erased
-#[utoipa::path(post, path = "/withdrawals", security(()), request_body = Withdrawal, responses((status = 200, body = Ending)))]
-async fn withdraw(
-    State(app): State<App>,
-    origin: ForeignOrigin,
-    address: Address,
-    Input(Withdrawal { receipt }): Input<Withdrawal>,
-) -> Result<Json<Ending>> {
-    app.rates.joins.check(&address)?;
-    let session = sql(
-        "select * from session_documents where id = (select id from sessions where receipt_hash = $1)",
-    );
-    let session: Option<Session> =
-        session.bind(secret::receipt_hash(&receipt)).optional(&app.db).await?;
-    let session = session.ok_or_else(|| {
-        let detail = "No data has this receipt code. Check it; or the data is already deleted.";
-        Error::refused(ProblemCode::NotFound, detail)
-    })?;
-    origin.check(&StoredStudy::load(&app.db, session.study_id).await?.settings)?;
-    let design = studies::design(&app.db, session.study_id, session.revision).await?;
-    let ending = sessions::ending(&app, &session, &design, Outcome::Withdrawn).await?;
-    erasure::erase_subject(&app.db, session.study_id, session.subject_id, "participant").await?;
-    Ok(Json(ending))
 }

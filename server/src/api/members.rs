@@ -45,6 +45,8 @@ async fn share_study(
 }
 
 /// Stop sharing a study with someone
+///
+/// The study gets a new preview link, and previews that are under way end.
 #[utoipa::path(delete, path = "/studies/{id}/members/{account}", params(("id" = Uuid, Path), ("account" = Uuid, Path)), responses((status = 204)))]
 async fn remove_member(
     State(app): State<App>,
@@ -58,11 +60,13 @@ async fn remove_member(
 async fn set_role(app: &App, study: Uuid, account: Uuid, role: Option<Role>) -> Result<()> {
     let mut tx = app.db.begin().await?;
     StoredStudy::lock(&mut tx, study).await?;
-    let remove = sql("delete from members where study_id = $1 and account_id = $2");
-    remove.bind(study).bind(account).run(&mut *tx).await?;
-    if let Some(role) = role {
-        let add = sql("insert into members values ($1, $2, $3)");
-        add.bind(study).bind(account).bind(word(role)).run(&mut *tx).await?;
+    match role {
+        Some(role) => {
+            let set = sql("insert into members values ($1, $2, $3)
+                 on conflict (study_id, account_id) do update set role = excluded.role");
+            set.bind(study).bind(account).bind(word(role)).run(&mut *tx).await?;
+        }
+        None => accounts::remove_from_studies(&mut tx, account, Some(study)).await?,
     }
     let owned = sql("select exists (select from members where study_id = $1 and role = 'owner')");
     if !owned.bind(study).value::<bool>(&mut *tx).await? {

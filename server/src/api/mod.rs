@@ -23,6 +23,7 @@ mod stream;
 mod studies;
 mod subjects;
 mod tokens;
+mod withdrawals;
 
 use std::time::Duration;
 

@@ -6,10 +6,10 @@ use tacit_protocol::participation::{Ending, Plan};
 use tacit_protocol::session::{Finish, NewRun, Run, Session};
 use utoipa_axum::routes;
 
-use crate::access::{ParticipantOrOwner, ParticipantOrViewer};
+use crate::access::{Access, ParticipantOrOwner, ParticipantOrViewer};
 use crate::http::{Created, Input, Routes, created};
 use crate::sessions::{self, finish, start_run};
-use crate::{App, Result, studies};
+use crate::{App, Result};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -24,7 +24,11 @@ async fn get_plan(
     State(app): State<App>,
     access: ParticipantOrViewer<Session>,
 ) -> Result<Json<Plan>> {
-    Ok(Json(sessions::plan(&app, &access.study, &access.item).await?))
+    let mut plan = sessions::plan(&app, &access.study, &access.item).await?;
+    if let Some(ending) = &mut plan.ending {
+        guard_redirect(&app, &access, ending).await?;
+    }
+    Ok(Json(plan))
 }
 
 /// Start a run, before sending batches
@@ -47,8 +51,22 @@ async fn finish_session(
     access: ParticipantOrOwner<Session>,
     Input(form): Input<Finish>,
 ) -> Result<Json<Ending>> {
-    let session = access.item;
-    let outcome = finish(&app.db, session.id, form).await?;
-    let design = studies::design(&app.db, session.study_id, session.revision).await?;
-    Ok(Json(sessions::ending(&app, &session, &design, outcome).await?))
+    let outcome = finish(&app.db, access.item.id, form).await?;
+    let mut ending = sessions::ending(&app.db, &access.item, outcome).await?;
+    guard_redirect(&app, &access, &mut ending).await?;
+    Ok(Json(ending))
+}
+
+/// A redirect can hold the link's parameters, and with them the recruitment id.
+async fn guard_redirect<const OWNER: bool>(
+    app: &App,
+    access: &Access<Session, OWNER, true>,
+    ending: &mut Ending,
+) -> Result<()> {
+    let exit = sessions::exit(&app.db, &access.item, ending.outcome).await?;
+    let blank = exit.filled(&Default::default());
+    if ending.exit != blank && !access.release_ids(&app.db, &access.item.pseudonym).await? {
+        ending.exit = blank;
+    }
+    Ok(())
 }

@@ -39,7 +39,7 @@ async fn insert(
     .bind(id)
     .bind(checked_name("name", &new.name)?)
     .bind(secret::readable(14))
-    .bind(secret::readable(26))
+    .bind(secret::preview_key())
     .bind(Json(&new.settings));
     let study: StoredStudy = study.one(&mut *tx).await?;
     add_revision(tx, &study, &new.design).await?;

@@ -1,10 +1,8 @@
 //! One study's part of a backup, and how it joins an installation that has others.
 
-use std::time::Duration;
-
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use sqlx::{AssertSqlSafe, PgConnection};
+use sqlx::{AssertSqlSafe, PgConnection, PgPool};
 use uuid::Uuid;
 
 use super::tables;
@@ -48,16 +46,19 @@ impl OneStudy {
         })
     }
 
-    /// Points the transaction at empty tables as they were at `schema`, beside the installation's.
-    pub async fn stage(&self, tx: &mut PgConnection, schema: i64) -> Result<Staged> {
+    pub async fn require_absent(&self, db: &PgPool) -> Result<()> {
         let present = sql("select name from studies where id = $1").bind(self.id);
-        let present: Vec<String> = present.values(&mut *tx).await?;
+        let present: Vec<String> = present.values(db).await?;
         ensure!(
             present.is_empty(),
             "This installation has that study already, as `{}`. Erase it first, or restore into a new data folder.",
             present.concat()
         );
-        self.keep_files(tx).await?;
+        Ok(())
+    }
+
+    /// Points the transaction at empty tables as they were at `schema`, beside the installation's.
+    pub async fn stage(&self, tx: &mut PgConnection, schema: i64) -> Result<Staged> {
         let home = sql("select quote_ident(current_schema())").value(&mut *tx).await?;
         let stage = format!("create schema {STAGE}; set local search_path = {STAGE}");
         run(tx, stage)
@@ -65,17 +66,6 @@ impl OneStudy {
             .context("To restore a study, Tacit must be able to create a schema")?;
         migrate(tx, |version| version <= schema).await?;
         Ok(Staged { home, schema })
-    }
-
-    /// An erasure leaves a job to delete the study's files, which must not meet the restored ones.
-    async fn keep_files(&self, tx: &mut PgConnection) -> Result<()> {
-        let running = "with cancelled as (
-                delete from jobs where task ->> 'study' = $1::text and leased_until < clock_timestamp() returning task)
-             select from jobs where task ->> 'study' = $1::text and task not in (table cancelled)";
-        while sql(running).bind(self.id).run(&mut *tx).await? > 0 {
-            tokio::time::sleep(Duration::from_millis(200)).await;
-        }
-        Ok(())
     }
 }
 

@@ -52,7 +52,7 @@ pub struct NewToken {
 
 #[derive(clap::Subcommand)]
 pub enum AccountCommand {
-    /// Print a new password for an administrator, and sign them out everywhere
+    /// Print a new password for an administrator, and end their sign-ins, tokens and invitations
     ResetPassword {
         email: String,
         #[command(flatten)]

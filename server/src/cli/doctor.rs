@@ -74,7 +74,7 @@ async fn files(storage: &Storage) -> Result<String> {
 
 async fn database(database: &Database, storage: &Storage) -> Result<String> {
     let db = &database.pool;
-    let version: String = sql("show server_version").value(db).await?;
+    let version: String = sql("select current_setting('server_version')").value(db).await?;
     let durable = sql(
         "select current_setting('fsync') = 'on' and current_setting('synchronous_commit') <> 'off'",
     );

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use rustix::fs::Access;
 use sqlx::PgPool;
 use tacit_export::Folder;
 use tacit_protocol::analysis::{ExportFormat, ExportQuery, Scope};
@@ -12,6 +13,8 @@ use uuid::Uuid;
 use crate::analysis::{AnalysisSet, export};
 use crate::config::Storage;
 use crate::db::{Database, sql};
+use crate::scratch::Scratch;
+use crate::staging::Staging;
 use crate::studies::StoredStudy;
 
 #[derive(clap::Args)]
@@ -64,13 +67,16 @@ pub async fn find_study(db: &PgPool, name: &str) -> Result<Uuid> {
 impl Export {
     pub async fn run(self) -> Result<()> {
         self.storage.require_existing()?;
-        let out = self.out.display();
-        let taken = std::fs::read_dir(&self.out).is_ok_and(|mut files| files.next().is_some());
-        ensure!(!taken, "{out} is not empty. Name a new folder, so that no two exports mix.");
-        Database::run(&self.storage, async |database| self.write(&database.pool).await).await
+        // With a database of the operator's, this machine may have no data folder.
+        let scratch = self.storage.data_dir.join(Scratch::FOLDER);
+        let is_usable = rustix::fs::access(&scratch, Access::WRITE_OK).is_ok();
+        let scratch = is_usable.then(|| Scratch::open(scratch));
+        let staging = Staging::folder(&self.out, scratch.as_ref())?;
+        Database::run(&self.storage, async |database| self.write(&database.pool, staging).await)
+            .await
     }
 
-    async fn write(&self, db: &PgPool) -> Result<()> {
+    async fn write(&self, db: &PgPool, staging: Staging) -> Result<()> {
         let study = find_study(db, &self.study).await?;
         let mut scope = Scope::default();
         if let Some(name) = &self.analysis {
@@ -90,9 +96,10 @@ impl Export {
         let export = export::Export::new(db, &roster, &scope, query, "operator").await?;
         let out = self.out.display();
         export
-            .write(Folder::new(&self.out))
+            .write(Folder::new(staging.path()))
             .await
-            .with_context(|| format!("The export to {out} is not complete"))?;
+            .with_context(|| format!("Nothing was exported to {out}"))?;
+        staging.publish()?;
         println!(
             "Wrote {} of {} sessions to {out}.",
             roster.shown(&scope).len(),

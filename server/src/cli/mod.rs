@@ -129,10 +129,17 @@ async fn run(command: Command) -> Result<()> {
             Ok(())
         }
         Command::Restore { file, storage } => {
+            let archive = backup::Archive::open(&file)?;
             let files = Files::open(&storage)?;
             let restore =
-                async |database: &Database| backup::restore(database, &files, &file).await;
-            println!("Restored {}.", Database::run_unmigrated(&storage, restore).await?);
+                async |database: &Database| backup::restore(database, &files, &archive).await;
+            Database::run_unmigrated(&storage, restore).await?;
+            println!("Restored {}.", archive.manifest);
+            if !archive.manifest.checksums {
+                println!(
+                    "An earlier Tacit wrote it without checksums. Make a new backup to have them."
+                );
+            }
             Ok(())
         }
     }

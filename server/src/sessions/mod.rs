@@ -11,12 +11,12 @@ pub use admission::{Arrival, Credentials, admit};
 pub use places::{availability, hold_place};
 pub use progress::{finish, start_run};
 pub use record::Record;
-use sqlx::PgExecutor;
 use sqlx::types::Json;
+use sqlx::{PgExecutor, PgPool};
 use tacit_gaze::geometry::Screen;
 use tacit_protocol::participation::{Ending, Plan, PlannedStep};
 use tacit_protocol::session::{Session, SessionState};
-use tacit_protocol::study::{Design, Outcome};
+use tacit_protocol::study::{Exit, Outcome};
 use uuid::Uuid;
 
 use crate::db::sql;
@@ -56,7 +56,7 @@ pub async fn plan(app: &App, study: &StoredStudy, session: &Session) -> Result<P
         Vec::new()
     };
     let ending = match session.outcome {
-        Some(outcome) => Some(ending(app, session, &design, outcome).await?),
+        Some(outcome) => Some(ending(&app.db, session, outcome).await?),
         None => None,
     };
     Ok(Plan {
@@ -72,13 +72,19 @@ pub async fn plan(app: &App, study: &StoredStudy, session: &Session) -> Result<P
     })
 }
 
-pub async fn ending(
-    app: &App,
-    session: &Session,
-    design: &Design,
-    outcome: Outcome,
-) -> Result<Ending> {
+pub async fn ending(db: &PgPool, session: &Session, outcome: Outcome) -> Result<Ending> {
+    let exit = exit(db, session, outcome).await?.filled(&link_parameters(db, session).await?);
+    Ok(Ending { outcome, exit })
+}
+
+/// Where an outcome leads, before the link's parameters are filled in.
+pub async fn exit(db: &PgPool, session: &Session, outcome: Outcome) -> Result<Exit> {
+    let mut design = studies::design(db, session.study_id, session.revision).await?;
+    let exit = design.recruitment.exits.remove(&outcome).unwrap_or_default();
+    Ok(if session.preview { exit.for_preview() } else { exit })
+}
+
+pub async fn link_parameters(db: &PgPool, session: &Session) -> Result<BTreeMap<String, String>> {
     let parameters = sql("select parameters from subjects where id = $1").bind(session.subject_id);
-    let parameters: Json<BTreeMap<String, String>> = parameters.value(&app.db).await?;
-    Ok(Ending { outcome, exit: design.recruitment.exit(outcome, &parameters) })
+    Ok(parameters.value::<Json<BTreeMap<String, String>>>(db).await?.0)
 }

@@ -96,7 +96,8 @@ impl Site {
                     let page = blocking(move || self.rewrite(&media_type, &bytes, &url, is_known));
                     page.await?.into_response()
                 } else {
-                    serve_file(app, &file, request).await?
+                    let shown = stored.shown_site_file(app, file, &media_type).await?;
+                    serve_file(app, &shown, request).await?
                 };
                 let cache = (header::CACHE_CONTROL, "private, max-age=3600");
                 Ok(([(header::CONTENT_TYPE, media_type.as_str()), cache], body).into_response())

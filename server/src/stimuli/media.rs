@@ -10,15 +10,9 @@ use axum_extra::headers::{self, HeaderMapExt};
 use object_store::{GetOptions, ObjectStoreExt};
 use tacit_protocol::stimulus::StimulusKind;
 
-use super::{ORIGINAL, PLAYABLE, StoredStimulus};
+use super::StoredStimulus;
 use crate::files::Key;
 use crate::{App, Error, Result};
-
-impl StoredStimulus {
-    pub(super) fn shown_file(&self) -> Key {
-        self.file(if self.stimulus.kind == StimulusKind::Video { PLAYABLE } else { ORIGINAL })
-    }
-}
 
 pub async fn serve_media(
     State(app): State<App>,
@@ -36,7 +30,8 @@ pub async fn serve_media(
         (header::CONTENT_SECURITY_POLICY, "sandbox"),
         (header::CONTENT_TYPE, &stored.media_type),
     ];
-    Ok((headers, serve_file(&app, &stored.shown_file(), &request).await?).into_response())
+    Ok((headers, serve_file(&app, &stored.shown_file(&app).await?, &request).await?)
+        .into_response())
 }
 
 /// A stored file, or the range of it that the request asks for.

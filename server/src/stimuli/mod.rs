@@ -2,6 +2,7 @@
 
 mod media;
 mod prepare;
+mod shown;
 pub mod upload;
 
 use std::collections::HashMap;
@@ -19,14 +20,14 @@ use uuid::Uuid;
 
 use crate::background::blocking;
 use crate::db::{packed, sql, word};
-use crate::files::{Files, Key};
+use crate::files::{Files, Key, sha256};
 use crate::jobs::Task;
 use crate::names::checked_name;
 use crate::{App, Result, secret, studies};
 
 /// The names of a stimulus's files.
 pub const ORIGINAL: &str = "original";
-const PLAYABLE: &str = "playable";
+const SHOWN: &str = "shown-1";
 const MAPS: &str = "maps-1";
 const _: () = assert!(ContentMaps::VERSION == 1, "maps of another version need another name");
 
@@ -112,7 +113,8 @@ pub async fn add_file(app: &App, study: Uuid, name: &str, file: &Path) -> Result
 pub async fn add(app: &App, new: NewStimulus<'_>) -> Result<StoredStimulus> {
     let name = checked_name("name", new.name)?;
     let path = new.file.to_owned();
-    let (content_hash, bytes) = blocking(move || upload::hash_file(&path)).await??;
+    let (content_hash, bytes) =
+        blocking(move || std::fs::File::open(path).and_then(sha256)).await??;
     app.files.upload(new.file, &file(new.study, &content_hash, ORIGINAL)).await?;
 
     let mut tx = app.db.begin().await?;

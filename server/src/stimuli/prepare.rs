@@ -11,9 +11,9 @@ use tempfile::NamedTempFile;
 use tokio::sync::watch;
 use uuid::Uuid;
 
-use super::{MAPS, ORIGINAL, PLAYABLE, StoredStimulus};
-use crate::background::blocking;
-use crate::background::in_background;
+use super::shown::PLAYABLE;
+use super::{MAPS, ORIGINAL, SHOWN, StoredStimulus};
+use crate::background::{blocking, in_background};
 use crate::db::sql;
 use crate::{App, Result};
 
@@ -33,17 +33,19 @@ pub async fn make_maps(app: &App, stored: &StoredStimulus) -> Result<()> {
 pub async fn make_showable(app: &App, stored: &StoredStimulus) -> Result<NamedTempFile> {
     let id = stored.stimulus.id;
     let is_video = stored.stimulus.kind == StimulusKind::Video;
-    let shown = if is_video && !app.files.exists(&stored.file(PLAYABLE)).await? {
+    let is_new = !app.files.exists(&stored.file(SHOWN)).await?
+        && !app.files.exists(&stored.file(PLAYABLE)).await?;
+    let shown = if is_video && is_new {
         let original = app.files.download(&stored.file(ORIGINAL)).await?;
         let playable = app.files.scratch_file()?;
         let playable = with_progress(app, id, 0.0..0.5, move |app, progress| {
             app.ffmpeg.make_playable(original.path(), playable.path(), progress).map(|()| playable)
         });
         let playable = playable.await?;
-        app.files.upload(playable.path(), &stored.file(PLAYABLE)).await?;
+        app.files.upload(playable.path(), &stored.file(SHOWN)).await?;
         playable
     } else {
-        app.files.download(&stored.shown_file()).await?
+        app.files.download(&stored.shown_file(app).await?).await?
     };
     let (ffmpeg, path) = (app.ffmpeg.clone(), shown.path().to_owned());
     let info = blocking(move || ffmpeg.probe(&path)).await??;

@@ -1,11 +1,7 @@
 //! Receives a file of any size in constant memory.
 
-use std::io::{self, BufRead, BufReader};
-use std::path::Path;
-
 use axum::body::{Body, HttpBody};
 use futures::TryStreamExt;
-use sha2::{Digest, Sha256};
 use tacit_protocol::ProblemCode;
 use tempfile::NamedTempFile;
 use tokio::io::AsyncWriteExt;
@@ -36,17 +32,4 @@ pub async fn receive(app: &App, body: Body, limit: u64) -> Result<NamedTempFile>
         ));
     }
     Ok(scratch)
-}
-
-/// Its SHA-256 in hexadecimal, and its length.
-pub fn hash_file(path: &Path) -> io::Result<(String, u64)> {
-    let mut file = BufReader::with_capacity(1 << 20, std::fs::File::open(path)?);
-    let (mut hash, mut bytes) = (Sha256::new(), 0);
-    while let chunk @ [_, ..] = file.fill_buf()? {
-        let length = chunk.len();
-        hash.update(chunk);
-        file.consume(length);
-        bytes += length as u64;
-    }
-    Ok((hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect(), bytes))
 }

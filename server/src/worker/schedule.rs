@@ -23,7 +23,7 @@ pub async fn run(app: App) {
             running_sessions(&app.db).await?;
             if tick.is_multiple_of(TICKS_BETWEEN_SWEEPS) {
                 retention::sweep(&app.db).await?;
-                app.files.sweep_scratch()?;
+                app.files.scratch.sweep();
             }
             Result::<()>::Ok(())
         };

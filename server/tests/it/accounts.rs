@@ -35,13 +35,19 @@ async fn a_new_password_signs_out_everywhere_else_also_from_the_command_line() -
     ] {
         assert_eq!(refusal(here.post::<()>("/auth/password", &form).await)?.errors[0].field, field);
     }
+    let new_token = NewToken { name: "R".into(), scope: Scope::Read, study_id: None };
+    let token = here.post::<Token>("/tokens", &new_token).await?.secret.context("no secret")?;
+    let script = nobody.with_token(&token);
+    here.post::<Invitation>("/invitations", &NewInvitation { email: "new@lab.example".into() })
+        .await?;
     here.post::<()>("/auth/password", &change(PASSWORD, "long enough now")).await?;
-    assert!(!is_signed_in(&there).await?);
+    assert!(!is_signed_in(&there).await? && is_signed_in(&script).await?);
 
     let again = sign_in(&nobody, &account.email, "long enough now").await?;
     let password = output(&mut server.command(&["account", "reset-password", &account.email])?)?;
-    assert!(!is_signed_in(&again).await?);
+    assert!(!is_signed_in(&again).await? && !is_signed_in(&script).await?);
     let last = sign_in(&nobody, &account.email, &password).await?;
+    assert!(last.list::<Invitation>("/invitations").await?.is_empty());
     last.post::<()>("/auth/sign-out", &()).await?;
     assert!(!is_signed_in(&last).await?);
     Ok(())

@@ -60,6 +60,16 @@ async fn an_erased_study_comes_back_whole_beside_the_others() -> Result<()> {
     api.delete(&path).await?;
     std::fs::write(&cut, &bytes[..bytes.len() / 2])?;
     assert!(restore(&server, &cut).is_err_and(|error| error.to_string().contains("cut short")));
+    // One digit changes: of a sample, of a count in the manifest, or of a checksum.
+    for (entry, offset) in [("tables/batches", 2_000), ("\"sessions\"", 0), ("SHA256SUMS", 512)] {
+        let start = bytes.windows(entry.len()).position(|name| name == entry.as_bytes());
+        let mut changed = bytes.clone();
+        let rest = &mut changed[start.context("no such entry")? + offset..];
+        *rest.iter_mut().find(|byte| byte.is_ascii_digit()).context("no digit")? ^= 1;
+        std::fs::write(&cut, changed)?;
+        let refused = restore(&server, &cut);
+        assert!(refused.is_err_and(|error| error.to_string().contains("has changed")), "{entry}");
+    }
     assert!(api.get::<Study>(&path).await.is_err());
 
     restore(&server, &archive)?;

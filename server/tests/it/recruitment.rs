@@ -13,7 +13,7 @@ use tacit_tests::{Api, Server, eventually, refusal};
 
 use crate::fixtures::{adjust, empty_second, open_study, participant};
 
-fn prolific() -> Design {
+pub fn prolific() -> Design {
     let mut recruitment = Recruitment::preset(Platform::Prolific);
     for (outcome, exit) in &mut recruitment.exits {
         exit.code = Some(format!("{outcome:?}"));
@@ -179,8 +179,10 @@ async fn a_receipt_erases_its_holder_and_is_logged() -> Result<()> {
     client.post(&empty_second(0)).await?;
     client.finish().await?;
     api.settled(&study).await?;
-    let (nobody, form) =
-        (Api::new(&api.url), Withdrawal { receipt: joined.receipt.to_lowercase() });
+    let (nobody, form) = (
+        Api::new(&api.url),
+        Withdrawal { receipt: joined.receipt.to_lowercase(), ..Withdrawal::default() },
+    );
     assert_eq!(
         nobody.post::<Ending>("/withdrawals", &form).await?.exit.code.as_deref(),
         Some("Withdrawn")
@@ -202,6 +204,36 @@ async fn a_receipt_erases_its_holder_and_is_logged() -> Result<()> {
         [entry.actor, entry.action, entry.detail],
         ["participant", "erase_subject", "p0001"]
     );
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_withdrawal_on_one_studys_link_erases_only_there_and_can_be_repeated() -> Result<()> {
+    let mut design = prolific();
+    let back = Some("https://lab.example/?id={PROLIFIC_PID}".to_owned());
+    design.recruitment.exits.entry(Outcome::Withdrawn).or_default().redirect = back;
+    let ((api, own), (_, other)) = (open_study(design).await?, open_study(prolific()).await?);
+    let link = [("PROLIFIC_PID", "in-both")];
+    let receipt = api.join(&own, &link).await?.receipt;
+    api.join(&other, &link).await?;
+    let withdraw = async |study: &Study| {
+        let parameters = link.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
+        let slug = Some(study.summary.slug.clone());
+        let form = Withdrawal { receipt: receipt.clone(), slug, parameters };
+        Api::new(&api.url).post::<Ending>("/withdrawals", &form).await
+    };
+    let totals = async || {
+        anyhow::Ok([sessions(&api, &own, "").await?.total, sessions(&api, &other, "").await?.total])
+    };
+
+    assert_eq!(refusal(withdraw(&other).await)?.code, ProblemCode::NotFound);
+    assert_eq!(totals().await?, [1, 1]);
+    let ending = withdraw(&own).await?;
+    assert_eq!(ending.exit.redirect.as_deref(), Some("https://lab.example/?id=in-both"));
+    assert_eq!(totals().await?, [0, 1]);
+    assert_eq!(withdraw(&own).await?, ending);
+    assert_eq!(refusal(withdraw(&other).await)?.code, ProblemCode::NotFound);
+    assert!(!Server::shared()?.sql("select * from withdrawals")?.contains("in-both"));
     Ok(())
 }
 

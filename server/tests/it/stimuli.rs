@@ -77,3 +77,47 @@ async fn a_copy_of_a_study_keeps_its_stimuli_when_the_original_is_erased() -> Re
     assert_eq!(fetch(shown).await?.status(), StatusCode::NOT_FOUND);
     Ok(())
 }
+
+#[tokio::test]
+async fn no_metadata_reaches_a_browser_from_a_new_upload_an_old_one_or_a_site() -> Result<()> {
+    let server = Server::shared()?;
+    let api = server.api();
+    let study = api.create_study("Private").await?;
+    let mut photo = drawn("a.jpg", "testsrc=s=160x100", &["-frames:v", "1"])?;
+    let exif = b"\xff\xe1\0\x28Exif\0\0II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0SECRET";
+    photo.splice(2..2, *exif);
+    let in_stream = "h264_metadata=sei_user_data=086f3693-b7b3-4f2c-9653-21492feee5b8+SECRET";
+    let options = ["-pix_fmt", "yuv420p", "-metadata", "title=SECRET", "-bsf:v", in_stream];
+    let video = drawn("a.mp4", "testsrc=s=160x90:d=1", &options)?;
+    let fetch_clean = async |url: &str| {
+        let bytes = api.raw(Method::GET, url).send().await?.error_for_status()?.bytes().await?;
+        assert!(bytes.len() > 1_000 && !bytes.windows(6).any(|word| word == b"SECRET"), "{url}");
+        anyhow::Ok(bytes)
+    };
+
+    let mut site = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, bytes) in [("index.html", b"<p>".as_slice()), ("a.jpg", &photo), ("a.mp4", &video)] {
+        site.start_file(name, zip::write::SimpleFileOptions::default())?;
+        std::io::Write::write_all(&mut site, bytes)?;
+    }
+    let site = api.upload_site(&study, "site.zip", site.finish()?.into_inner()).await?;
+    let root = site.media.context("no media")?.url;
+    for (name, bytes, size) in [("a.jpg", photo, (100, 160)), ("a.mp4", video, (160, 90))] {
+        fetch_clean(&format!("{root}{name}")).await?;
+        let stimulus = api.upload(&study, name, bytes).await?;
+        let media = stimulus.media.context("no media")?;
+        assert_eq!((media.width, media.height), size);
+        let new = fetch_clean(&media.url).await?;
+
+        // The files as an earlier Tacit stored them.
+        let hash = server
+            .sql(&format!("select content_hash from stimuli where id = '{}'", stimulus.id))?;
+        let folder = server.data_dir().join(format!("files/studies/{}/{hash}", study.summary.id));
+        std::fs::remove_file(folder.join("shown-1"))?;
+        if stimulus.kind == StimulusKind::Video {
+            std::fs::copy(folder.join("original"), folder.join("playable"))?;
+        }
+        assert_eq!(fetch_clean(&media.url).await?, new);
+    }
+    Ok(())
+}

@@ -60,7 +60,7 @@ pub async fn calibration(ticket: &Ticket) -> Answer<CalibrationDocument> {
 }
 
 pub async fn withdraw(receipt: String) -> Answer<Ending> {
-    let withdrawal = Withdrawal { receipt };
+    let withdrawal = Withdrawal { receipt, ..Withdrawal::default() };
     call(&|| Request::post(&format!("{API}/withdrawals")).json(&withdrawal)).await
 }
 

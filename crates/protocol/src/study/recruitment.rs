@@ -120,6 +120,14 @@ impl Recruitment {
 }
 
 impl Exit {
+    /// What a preview gets in its place, which earns nobody payment or credit. A redirect that does
+    /// not ask for the code may itself be what earns them, as SONA's is.
+    pub fn for_preview(&self) -> Self {
+        let asks_for_code = |redirect: &String| redirect.contains("{code}");
+        let code = self.code.as_ref().map(|_| "PREVIEW".to_owned());
+        Self { code, redirect: self.redirect.clone().filter(asks_for_code) }
+    }
+
     /// Fills in the redirect. One that asks for a code where there is none is not followed.
     pub fn filled(&self, parameters: &BTreeMap<String, String>) -> Self {
         let fill = |template: &String| {

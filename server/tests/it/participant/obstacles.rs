@@ -194,7 +194,7 @@ async fn a_translated_preview_lists_a_sites_faults_and_reaches_no_other_origin()
     browser.shoot("participant-preview").await?;
     browser.choose(Text::TaskDone).await?;
     browser.choose(Text::Start).await?;
-    browser.wait_for_text("code-Completed").await?;
+    browser.wait_for_text("PREVIEW").await?;
     assert_eq!(lab.sessions().await?, []);
     assert!(!browser.errors().await?.concat().contains("Content Security Policy"));
 

@@ -83,7 +83,7 @@ fn audit(study: Open) -> AnyView {
             views![table(&columns, page.items.iter().map(line)), pager.view(page)]
         }
     });
-    card("Audit log", "Every export and erasure.", content)
+    card("Audit log", "Every export, erasure and reading of recruitment ids.", content)
 }
 
 fn duplicate(study: Open) -> AnyView {
