@@ -10,7 +10,7 @@ pub struct Clip {
     pub file: PathBuf,
     pub duration_ms: f64,
     /// All viewers'.
-    pub looks: Vec<StimulusFixation>,
+    pub fixations: Vec<StimulusFixation>,
 }
 
 impl Clip {
@@ -21,22 +21,22 @@ impl Clip {
             table::load(&path).with_context(|| format!("reading {}", path.display()))
         };
         let columns = ["file", "fixations", "duration_ms"];
-        let rows = table::read(&load("index.csv")?, columns, |[file, looks, duration]| {
-            Ok(Some((folder.join(file.text), looks.text.to_owned(), duration.number()?)))
+        let rows = table::read(&load("index.csv")?, columns, |[file, fixations, duration]| {
+            Ok(Some((folder.join(file.text), fixations.text.to_owned(), duration.number()?)))
         })?;
-        let clip = |(file, looks, duration_ms): (PathBuf, String, f64)| {
-            let looks = read_gaze_file(&load(&looks)?).context(looks)?;
-            Ok(Self { file, duration_ms, looks })
+        let clip = |(file, fixations, duration_ms): (PathBuf, String, f64)| {
+            let fixations = read_gaze_file(&load(&fixations)?).context(fixations)?;
+            Ok(Self { file, duration_ms, fixations })
         };
         rows.into_iter().map(clip).collect()
     }
 
-    /// One viewer's looks. Numbers past the last viewer start again at the first.
+    /// One viewer's fixations. Numbers past the last viewer start again at the first.
     pub fn viewer(&self, number: u64) -> Vec<StimulusFixation> {
-        let mut viewers: Vec<u32> = self.looks.iter().map(|look| look.viewer).collect();
+        let mut viewers: Vec<u32> = self.fixations.iter().map(|fixation| fixation.viewer).collect();
         viewers.sort_unstable();
         viewers.dedup();
         let chosen = viewers.get(number as usize % viewers.len().max(1));
-        self.looks.iter().filter(|look| Some(&look.viewer) == chosen).copied().collect()
+        self.fixations.iter().filter(|fixation| Some(&fixation.viewer) == chosen).copied().collect()
     }
 }

@@ -31,7 +31,7 @@ impl Session {
         self.video_with(seconds, reference, |_, _| {})
     }
 
-    /// A video in which the person's looks are changed first.
+    /// A video in which the person's fixations are changed first.
     pub fn video_with(
         mut self,
         seconds: f64,
@@ -39,11 +39,12 @@ impl Session {
         mut change: impl FnMut(&Scene, &mut StimulusFixation),
     ) -> Self {
         let scene = Scene::new(self.seed * 16 + self.shown.len() as u64, seconds * 1000.0);
-        let mut looks = scene.looks(0);
-        looks.iter_mut().for_each(|look| change(&scene, look));
-        let span = self.path.looks(&looks, self.path.screen.rect(), scene.duration_ms);
-        let others =
-            (1..=REFERENCE_VIEWERS).filter(|_| reference).flat_map(|viewer| scene.looks(viewer));
+        let mut fixations = scene.fixations(0);
+        fixations.iter_mut().for_each(|fixation| change(&scene, fixation));
+        let span = self.path.replay(&fixations, self.path.screen.rect(), scene.duration_ms);
+        let others = (1..=REFERENCE_VIEWERS)
+            .filter(|_| reference)
+            .flat_map(|viewer| scene.fixations(viewer));
         self.shown.push((Stimulus { reference: others.collect(), ..video(scene.maps()) }, span));
         self
     }

@@ -20,10 +20,3 @@ pub async fn connect(api: &Api, study: &Study, count: usize) -> Result<Vec<(Clie
     };
     futures::stream::iter(0..count).map(one).buffer_unordered(8).try_collect().await
 }
-
-/// The value that `share` of the others do not exceed.
-pub fn quantile(values: &mut [f64], share: f64) -> f64 {
-    values.sort_by(f64::total_cmp);
-    let rank = (values.len() as f64 * share).ceil() as usize;
-    values.get(rank.saturating_sub(1)).copied().unwrap_or(f64::NAN)
-}

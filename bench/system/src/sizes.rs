@@ -8,9 +8,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use reqwest::Method;
 use serde::Serialize;
+use tacit_gaze::statistics::median;
 use tacit_tests::Api;
-
-use crate::crowd::quantile;
 
 /// Each case's readings, on the small input and on the large.
 #[derive(Default)]
@@ -46,7 +45,7 @@ impl Sizes {
     pub fn medians(self, title: &str) -> BTreeMap<String, Pair> {
         eprintln!("\n{title:60}{:>10}{:>10}{:>8}", "small", "large", "growth");
         let pair = |(case, readings): (String, [Vec<f64>; 2])| {
-            let [small, large] = readings.map(|mut readings| quantile(&mut readings, 0.5));
+            let [small, large] = readings.map(|readings| median(readings).unwrap_or(f64::NAN));
             eprintln!("{case:60}{small:10.1}{large:10.1}{:8.1}", large / small);
             (case, Pair { small, large, growth: large / small })
         };

@@ -2,15 +2,26 @@
 //!
 //! A [`Viewing`] holds a person's [`Sample`]s and what was on screen meanwhile. [`calibrate`]
 //! turns it into a [`Calibration`], which turns any sample into [`Gaze`].
+//!
+//! The modules are in layers, each of which uses only those before it:
+//!
+//! 1. `geometry`, `statistics` and `grid`;
+//! 2. what is seen and shown: `infrared`, `sample`, `attention`, `warmup` and `viewing`;
+//! 3. `prior`, the attention maps of a viewing, and `mapping`, the functions from samples to gaze;
+//! 4. `calibration`, the document that holds such a function;
+//! 5. `methods`, which fit one, and `measures`, which are taken on its gaze.
 
 pub mod attention;
 pub mod calibration;
 pub mod frame_order;
 pub mod framing;
 pub mod geometry;
+mod grid;
 pub mod infrared;
+mod mapping;
 pub mod measures;
 pub mod methods;
+mod prior;
 pub mod sample;
 pub mod statistics;
 pub mod viewing;

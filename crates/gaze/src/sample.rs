@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::attention::Grid;
 use crate::geometry::{CameraMm, EyePoint};
+use crate::grid::Grid;
 use crate::infrared::InfraredFeatures;
 
 /// Names the meaning of [`WebcamFeatures`]. A calibration applies only to samples of its version.
@@ -27,11 +27,10 @@ pub fn eye_grid(cells: [[f32; GRID_COLUMNS]; GRID_ROWS]) -> EyeGrid {
         [0.0088, 0.0271, 0.0651, 0.1217, 0.177, 0.2006, 0.177, 0.1217, 0.0651, 0.0271, 0.0088];
     /// Smooth skin keeps a low contrast, so that its noise is not amplified.
     const CONTRAST_FLOOR: f32 = 0.3;
-    const CELLS: f32 = (GRID_ROWS * GRID_COLUMNS) as f32;
 
     let grey = Grid::from_fn(GRID_COLUMNS, GRID_ROWS, |x, y| cells[y][x].max(0.0).sqrt());
-    let mean = grey.sum() / CELLS;
-    let variance = grey.values().iter().map(|cell| (cell - mean).powi(2)).sum::<f32>() / CELLS;
+    let mean = grey.mean();
+    let variance = grey.clone().map(|cell| (cell - mean).powi(2)).mean();
     let floor = CONTRAST_FLOOR.powi(2) * variance + 1e-6;
     let detail = grey.zip(&grey.filter(&AROUND, 1), |cell, around| cell - around);
     let power = detail.clone().map(|cell| cell * cell).filter(&AROUND, 1);

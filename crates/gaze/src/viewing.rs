@@ -11,7 +11,7 @@ use crate::geometry::{Screen, ScreenPx, ScreenRect, StimulusPoint};
 use crate::infrared::InfraredRig;
 use crate::sample::Sample;
 
-/// How many other participants' looks a [`Stimulus`] needs at most. More add time, not accuracy.
+/// How many other participants' gaze a [`Stimulus`] needs at most. More add time, not accuracy.
 pub const COHORT_LIMIT: usize = 24;
 
 #[derive(Clone, Debug)]
@@ -22,9 +22,9 @@ pub struct Viewing {
     /// In order of time.
     pub samples: Vec<Sample>,
     pub stimuli: Vec<Stimulus>,
-    /// In order of their start. Samples outside them enter no implicit fit, so leaving a showing
+    /// In order of their start. Samples outside them enter no implicit fit, so leaving a presentation
     /// out keeps its stimulus out of the fit. They overlap only for stimuli shown side by side.
-    pub showings: Vec<StimulusPresentation>,
+    pub presentations: Vec<StimulusPresentation>,
     /// In order of time.
     pub presses: Vec<Press>,
     /// Targets for the explicit method to fit. Never those that score a calibration.
@@ -47,7 +47,7 @@ pub struct Stimulus {
 pub enum Content {
     /// A video or a picture.
     Maps(Arc<ContentMaps>),
-    /// A web page; the showing's rectangle is the whole page, wherever it is scrolled to.
+    /// A web page; the presentation's rectangle is the whole page, wherever it is scrolled to.
     Layout(Arc<[LayoutBox]>),
     /// The animation of [`crate::warmup`].
     Warmup,
@@ -115,7 +115,7 @@ impl Viewing {
             rig: None,
             samples,
             stimuli: Vec::new(),
-            showings: Vec::new(),
+            presentations: Vec::new(),
             presses: Vec::new(),
             calibration_targets: Vec::new(),
             finished: true,
@@ -123,15 +123,16 @@ impl Viewing {
     }
 
     /// What was on screen at this time, the latest to appear first.
-    pub fn showings_at(&self, time_ms: f64) -> impl Iterator<Item = &StimulusPresentation> {
+    pub fn presentations_at(&self, time_ms: f64) -> impl Iterator<Item = &StimulusPresentation> {
         const MAX_SIDE_BY_SIDE: usize = 16;
-        let next = self.showings.partition_point(|showing| showing.start_ms <= time_ms);
-        let recent = self.showings[..next].iter().rev().take(MAX_SIDE_BY_SIDE);
-        recent.filter(move |showing| time_ms < showing.end_ms)
+        let next =
+            self.presentations.partition_point(|presentation| presentation.start_ms <= time_ms);
+        let recent = self.presentations[..next].iter().rev().take(MAX_SIDE_BY_SIDE);
+        recent.filter(move |presentation| time_ms < presentation.end_ms)
     }
 
-    pub fn showing_at(&self, time_ms: f64) -> Option<&StimulusPresentation> {
-        self.showings_at(time_ms).next()
+    pub fn presentation_at(&self, time_ms: f64) -> Option<&StimulusPresentation> {
+        self.presentations_at(time_ms).next()
     }
 
     /// The samples that an implicit method may fit: finite, and taken while a stimulus showed.
@@ -139,6 +140,6 @@ impl Viewing {
         self.samples
             .iter()
             .filter(|sample| sample.is_finite())
-            .filter_map(|sample| Some((sample, self.showing_at(sample.time_ms)?)))
+            .filter_map(|sample| Some((sample, self.presentation_at(sample.time_ms)?)))
     }
 }

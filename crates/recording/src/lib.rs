@@ -48,7 +48,7 @@ pub fn track(
         let (stimuli, keys) = library.stimuli(recording);
         let viewing = Viewing {
             stimuli,
-            showings: recording.showings.clone(),
+            presentations: recording.showings.clone(),
             presses: recording.presses.clone(),
             calibration_targets: recording.targets_for(method).0,
             ..Viewing::new(recording.screen, samples)

@@ -160,8 +160,8 @@ impl InfraredSubject {
         for _ in 0..22 {
             let normal = (near + far).normalize();
             let point = cornea + normal * self.cornea_radius_mm;
-            let pull = (lens - point).normalize() + (pupil - point).normalize() * REFRACTIVE_INDEX;
-            *(if pull.dot(&(far - near)) > 0.0 { &mut near } else { &mut far }) = normal;
+            let bend = (lens - point).normalize() + (pupil - point).normalize() * REFRACTIVE_INDEX;
+            *(if bend.dot(&(far - near)) > 0.0 { &mut near } else { &mut far }) = normal;
         }
         cornea + near * self.cornea_radius_mm
     }

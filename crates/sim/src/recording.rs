@@ -2,6 +2,7 @@
 
 use tacit_gaze::geometry::{Screen, ScreenMm, ScreenPx};
 use tacit_gaze::infrared::InfraredRig;
+use tacit_gaze::statistics::mean;
 use tacit_gaze::viewing::{Stimulus, StimulusPresentation};
 use tacit_gaze::{Calibration, Sample, Viewing};
 
@@ -38,7 +39,7 @@ impl Recording {
     /// The mean error per sample over `span`, while the person looked at the screen; none if the
     /// calibration gives no gaze there.
     pub fn error_deg(&self, calibration: &Calibration, span: Span) -> Option<f64> {
-        let (sum, count) = self
+        let errors = self
             .during(span)
             .filter(|(_, truth)| self.screen.rect().contains(truth.gaze))
             .filter_map(|(sample, truth)| {
@@ -47,15 +48,14 @@ impl Recording {
                     calibration.gaze(sample).point()?,
                     truth.gaze,
                 ))
-            })
-            .fold((0.0, 0.0), |(sum, count), error| (sum + error, count + 1.0));
-        (count > 0.0).then(|| sum / count)
+            });
+        Some(mean(errors)).filter(|error| !error.is_nan())
     }
 }
 
 /// Adds a stimulus that filled the screen during `span`, which must follow those shown so far.
 pub fn show(viewing: &mut Viewing, stimulus: Stimulus, span: Span) {
-    viewing.showings.push(StimulusPresentation {
+    viewing.presentations.push(StimulusPresentation {
         stimulus: viewing.stimuli.len(),
         start_ms: span.start,
         end_ms: span.end,

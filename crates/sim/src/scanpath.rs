@@ -99,24 +99,24 @@ impl Scanpath {
         })
     }
 
-    /// One viewer's looks at a stimulus drawn in `rect`. Each holds until the next begins.
-    pub fn looks(
+    /// One viewer's fixations on a stimulus drawn in `rect`. Each holds until the next begins.
+    pub fn replay(
         &mut self,
-        looks: &[StimulusFixation],
+        fixations: &[StimulusFixation],
         rect: ScreenRect,
         duration_ms: f64,
     ) -> Span {
         let start_ms = self.duration_ms();
-        let mut looks = looks.to_vec();
-        looks.sort_by(|a, b| a.start_ms.total_cmp(&b.start_ms));
-        if looks.is_empty() {
+        let mut fixations = fixations.to_vec();
+        fixations.sort_by(|a, b| a.start_ms.total_cmp(&b.start_ms));
+        if fixations.is_empty() {
             return self.centred(duration_ms);
         }
-        for (index, look) in looks.iter().enumerate() {
-            let until = looks.get(index + 1).map_or(duration_ms, |next| next.start_ms);
+        for (index, fixation) in fixations.iter().enumerate() {
+            let until = fixations.get(index + 1).map_or(duration_ms, |next| next.start_ms);
             let left_ms = start_ms + until.min(duration_ms) - self.duration_ms();
             if left_ms > 0.0 {
-                self.fixate(rect.screen_from_stimulus(look.point), left_ms);
+                self.fixate(rect.screen_from_stimulus(fixation.point), left_ms);
             }
         }
         start_ms..self.duration_ms()

@@ -13,9 +13,9 @@ const FRAME_MS: f64 = 200.0;
 #[derive(Clone, Debug)]
 pub struct Scene {
     pub duration_ms: f64,
-    /// The share of looks that go to no thing at all.
+    /// The share of fixations that go to no thing at all.
     pub stray_share: f64,
-    /// Where each thing is in each shot. The first draws the most looks.
+    /// Where each thing is in each shot. The first draws the most fixations.
     shots: Vec<[StimulusPoint; THINGS]>,
     drift: Wobble<{ 2 * THINGS }>,
     seed: u64,
@@ -58,10 +58,10 @@ impl Scene {
         ContentMaps::new((0..(self.duration_ms / FRAME_MS).ceil() as u32).map(frame).collect())
     }
 
-    /// One viewer's looks, which differ from every other's.
-    pub fn looks(&self, viewer: u32) -> Vec<StimulusFixation> {
+    /// One viewer's fixations, which differ from every other's.
+    pub fn fixations(&self, viewer: u32) -> Vec<StimulusFixation> {
         let mut random = Random::new(self.seed ^ (u64::from(viewer) << 32), "scene viewer");
-        let (mut looks, mut start_ms) = (Vec::new(), 0.0);
+        let (mut fixations, mut start_ms) = (Vec::new(), 0.0);
         while start_ms < self.duration_ms {
             let duration_ms = random.fixation_ms();
             let mut pick = random.between(0.0, 1.0);
@@ -74,7 +74,7 @@ impl Scene {
                 None => (StimulusPoint::new(0.5, 0.5), 0.22),
             };
             let [x, y] = [aim.x, aim.y].map(|aim| random.normal(aim, spread).clamp(0.0, 1.0));
-            looks.push(StimulusFixation {
+            fixations.push(StimulusFixation {
                 viewer,
                 start_ms,
                 duration_ms,
@@ -82,7 +82,7 @@ impl Scene {
             });
             start_ms += duration_ms;
         }
-        looks
+        fixations
     }
 }
 

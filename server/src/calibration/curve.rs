@@ -27,11 +27,11 @@ pub async fn learning_curve(
 
 fn points(Inputs { assembled, timeline, settings, .. }: Inputs, method: Method) -> Vec<CurvePoint> {
     let mut viewing = assembled.viewing;
-    let (showings, presses) = (viewing.showings.clone(), viewing.presses.clone());
+    let (showings, presses) = (viewing.presentations.clone(), viewing.presses.clone());
     let watched_ms: f64 = showings.iter().map(|showing| showing.end_ms - showing.start_ms).sum();
     let point = |share: f64| {
-        viewing.showings = first(&showings, share * watched_ms);
-        let end_ms = viewing.showings.last()?.end_ms;
+        viewing.presentations = first(&showings, share * watched_ms);
+        let end_ms = viewing.presentations.last()?.end_ms;
         viewing.presses = presses
             .iter()
             .copied()

@@ -143,7 +143,7 @@ pub(super) async fn gather(
     let settings = study.settings.method_settings.clone();
     let counts = [
         viewing.samples.len(),
-        viewing.showings.len(),
+        viewing.presentations.len(),
         viewing.presses.len(),
         viewing.calibration_targets.len(),
     ];

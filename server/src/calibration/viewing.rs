@@ -56,7 +56,7 @@ impl Assembly<'_> {
             add_unknown_content(&timeline, &mut assembled);
         }
         let viewing = &mut assembled.viewing;
-        viewing.showings.sort_by(|a, b| a.start_ms.total_cmp(&b.start_ms));
+        viewing.presentations.sort_by(|a, b| a.start_ms.total_cmp(&b.start_ms));
         let in_fit = |time_ms| {
             timeline.step_at(time_ms).is_none_or(|span| {
                 self.usable(&span.step)
@@ -89,7 +89,7 @@ impl Assembly<'_> {
                     *indices.entry(id).or_insert(index)
                 }
             };
-            assembled.viewing.showings.push(StimulusPresentation {
+            assembled.viewing.presentations.push(StimulusPresentation {
                 stimulus,
                 start_ms: span.start_ms,
                 end_ms: span.end_ms,
@@ -133,7 +133,7 @@ impl Assembly<'_> {
             };
             let (start_ms, end_ms, stimulus_start_ms) =
                 (span.start_ms, span.end_ms, span.start_ms - opened_ms);
-            assembled.viewing.showings.push(StimulusPresentation {
+            assembled.viewing.presentations.push(StimulusPresentation {
                 stimulus,
                 start_ms,
                 end_ms,
@@ -177,7 +177,7 @@ fn add_unknown_content(timeline: &Timeline, assembled: &mut Assembled) {
                 stimulus_start_ms: 0.0,
                 rect,
             };
-            assembled.viewing.showings.push(showing);
+            assembled.viewing.presentations.push(showing);
         }
         start_ms = start_ms.max(until_ms);
     }

@@ -8,6 +8,7 @@ use clap::Parser;
 use serde_json::json;
 use tacit_bench_system::report;
 use tacit_bench_system::webcam::{self, Participant};
+use tacit_gaze::statistics::mean;
 use tacit_protocol::study::StepKind;
 use tacit_tests::Server;
 
@@ -59,5 +60,5 @@ async fn main() -> Result<()> {
 /// The mean of the last quarter of `values` over that of the first.
 fn last_over_first(values: &[f64]) -> f64 {
     let quarter = values.len().div_ceil(4);
-    values.iter().rev().take(quarter).sum::<f64>() / values.iter().take(quarter).sum::<f64>()
+    mean(values.iter().copied().rev().take(quarter)) / mean(values.iter().copied().take(quarter))
 }

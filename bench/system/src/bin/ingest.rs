@@ -7,8 +7,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use serde_json::json;
-use tacit_bench_system::crowd::{connect, quantile};
+use tacit_bench_system::crowd::connect;
 use tacit_bench_system::report;
+use tacit_gaze::statistics::median;
 use tacit_protocol::batch::Batch;
 use tacit_protocol::stream::Reply;
 use tacit_protocol::study::Study;
@@ -52,8 +53,8 @@ async fn main() -> Result<()> {
             rates.push(pgbench(&server, &batch, connections, arguments.seconds)?);
         }
     }
-    let (ours, peers) =
-        (quantile(&mut ours, 0.5), peers.map(|mut rates| quantile(&mut rates, 0.5)));
+    let typical = |rates: Vec<f64>| median(rates).unwrap_or(f64::NAN);
+    let (ours, peers) = (typical(ours), peers.map(typical));
     report(
         "ingest",
         &json!({

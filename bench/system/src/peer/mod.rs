@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use tacit_gaze::geometry::ScreenPx;
-use tacit_gaze::statistics::mean;
+use tacit_gaze::statistics::{mean, quantile};
 use tacit_media::Ffmpeg;
 use tacit_sim::LAPTOP;
 use tacit_sim::face::DrawnFace;
@@ -61,7 +61,7 @@ pub async fn time(browser: &Browser, page: &str, call: &str) -> Result<Timing> {
     let Run { mut times_ms, faces, width } = browser.evaluate(&format!("timing.{call}")).await?;
     let frames = times_ms.len();
     ensure!(faces * 10 > frames * 9, "{call} found a face in only {faces} of {frames} frames");
-    times_ms.sort_by(f64::total_cmp);
-    let (median_ms, p95_ms) = (times_ms[frames / 2], times_ms[frames * 95 / 100]);
+    let [median_ms, p95_ms] =
+        [0.5, 0.95].map(|share| quantile(&mut times_ms, share).unwrap_or(f64::NAN));
     Ok(Timing { median_ms, p95_ms, mean_ms: mean(times_ms), frames, width })
 }

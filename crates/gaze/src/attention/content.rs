@@ -11,7 +11,7 @@ pub struct ContentMaps {
     frames: Vec<ContentFrame>,
 }
 
-/// One moment of a stimulus, which holds until the next.
+/// One frame of a stimulus, which holds until the next.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ContentFrame {
     pub time_ms: f64,
@@ -63,13 +63,13 @@ impl ContentMaps {
         self.frames.get(self.index_at(time_ms))
     }
 
-    pub(super) fn index_at(&self, time_ms: f64) -> usize {
+    pub(crate) fn index_at(&self, time_ms: f64) -> usize {
         self.frames.partition_point(|frame| frame.time_ms <= time_ms).saturating_sub(1)
     }
 
     /// A frame's saliency, averaged with its neighbours' in the same shot: the eye stays with
     /// what stands out for a while, and ignores what flashes up.
-    pub(super) fn lasting_saliency(&self, index: usize) -> Grid {
+    pub(crate) fn lasting_saliency(&self, index: usize) -> Grid {
         const SIGMA_MS: f64 = 800.0;
         let frame = &self.frames[index];
         let near = |other: &ContentFrame| (other.time_ms - frame.time_ms).abs() < 2.5 * SIGMA_MS;

@@ -78,7 +78,7 @@ impl Pyramid {
     pub fn is_cut_from(&self, earlier: &Self) -> bool {
         let [a, b] = [self, earlier].map(|pyramid| {
             let coarse = pyramid.levels[2].intensity.resize(8, 6);
-            let mean = coarse.sum() / 48.0;
+            let mean = coarse.mean();
             coarse.map(|value| value - mean)
         });
         let dot = |a: &Grid, b: &Grid| a.zip(b, |a, b| a * b).sum();

@@ -24,6 +24,6 @@ pub enum BoxKind {
     Image,
     /// A link, a button or a field.
     Control,
-    /// Holds other elements, and draws no looks itself.
+    /// Holds other elements, and draws no fixations itself.
     Container,
 }

@@ -91,12 +91,12 @@ impl InfraredRig {
         let mut cornea = Vector3::zeros();
         let mut surface_mm = 500.0;
         for _ in 0..7 {
-            let pulls = rays.iter().zip(&self.lights).map(|(ray, &light)| {
+            let offsets = rays.iter().zip(&self.lights).map(|(ray, &light)| {
                 let to_light = (vector(light) - lens - ray * surface_mm).normalize();
                 let inward = (ray - to_light).normalize() * CORNEA_RADIUS_MM;
                 inward - ray * ray.dot(&inward)
             });
-            cornea = meeting * pulls.sum::<Vector3<f64>>();
+            cornea = meeting * offsets.sum::<Vector3<f64>>();
             let reach: Option<f64> =
                 rays.iter().map(|&ray| enters(ray, cornea, CORNEA_RADIUS_MM)).sum();
             // Too near a guess gives about as much too far an answer.

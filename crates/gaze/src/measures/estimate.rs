@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-const Z: f64 = 1.959_964;
+use crate::statistics::{NORMAL_975 as Z, student_975};
 
 /// A mean and its 95% confidence interval, which one participant alone does not give.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,21 +66,14 @@ impl Estimate {
 
     /// Wilson's interval, for values that are 0 or 1.
     pub fn of_proportion(Moments { count, mean, .. }: Moments) -> Option<Self> {
-        let pull = Z * Z / count;
-        let reach = Z * (mean * (1.0 - mean) / count + pull / count / 4.0).sqrt();
-        let end = |reach: f64| Some(((mean + pull / 2.0 + reach) / (1.0 + pull)).clamp(0.0, 1.0));
+        let shrinkage = Z * Z / count;
+        let reach = Z * (mean * (1.0 - mean) / count + shrinkage / count / 4.0).sqrt();
+        let end = |reach: f64| {
+            Some(((mean + shrinkage / 2.0 + reach) / (1.0 + shrinkage)).clamp(0.0, 1.0))
+        };
         let (participants, low, high) = (count as u32, end(-reach), end(reach));
         (count > 0.0).then_some(Self { participants, mean, low, high })
     }
-}
-
-/// The 97.5% point of Student's t: exact for few degrees of freedom, then Cornish and Fisher's.
-fn student_975(freedom: usize) -> f64 {
-    let first = [12.7062, 4.3027, 3.1824, 2.7764, 2.5706, 2.4469, 2.3646, 2.3060];
-    first.get(freedom - 1).copied().unwrap_or_else(|| {
-        let step = 1.0 / freedom as f64;
-        Z + step * (2.372_27 + step * (2.822_50 + step * (2.555_85 + step * 1.589_53)))
-    })
 }
 
 #[cfg(test)]

@@ -59,7 +59,6 @@ pub fn distance_mm(samples: &[GazeSample]) -> Option<f64> {
 }
 
 fn centroid(points: impl IntoIterator<Item = ScreenPx>) -> ScreenPx {
-    let add = |(x, y, count), point: ScreenPx| (x + point.x, y + point.y, count + 1.0);
-    let (x, y, count) = points.into_iter().fold((0.0, 0.0, 0.0), add);
-    ScreenPx::new(x / count, y / count)
+    let middle = mean(points.into_iter().map(|point| nalgebra::Vector2::new(point.x, point.y)));
+    ScreenPx::new(middle.x, middle.y)
 }

@@ -1,11 +1,12 @@
 //! Data quality on known targets, as ETDQualitizer defines it (Niehorster et al.), and the mean
 //! error per sample beside it.
 
-use nalgebra::{Matrix2, Vector2, Vector3};
+use nalgebra::{Vector2, Vector3};
 use serde::{Deserialize, Serialize};
 
-use super::{GazeSample, centroid, during, mean, median};
+use super::{GazeSample, centroid, during};
 use crate::geometry::{Screen, ScreenMm, ScreenPx};
+use crate::statistics::{covariance, mean, median};
 use crate::viewing::Target;
 
 /// A moving target is scored in stretches of this length.
@@ -130,9 +131,8 @@ fn score(screen: &Screen, samples: &[GazeSample], path: &[Target]) -> Option<Tar
     let gaze = centroid(points.iter().copied());
     let mean_ray: Vector3<f64> = points.iter().map(|&point| ray(point)).sum();
     let count = points.len() as f64;
-    let middle_deg = points.iter().map(|&point| fick_deg(point)).sum::<Vector2<f64>>() / count;
-    let offsets = points.iter().map(|&point| fick_deg(point) - middle_deg);
-    let covariance = offsets.map(|d| d * d.transpose()).sum::<Matrix2<f64>>() / (count - 1.0);
+    let angles_deg: Vec<_> = points.iter().map(|&point| fick_deg(point)).collect();
+    let middle_deg = mean(angles_deg.iter().copied());
     let errors = points.iter().map(|&p| apart(p, target, screen.angle_deg(eye, p, target)));
     let spread = points.iter().map(|&p| apart(p, gaze, (fick_deg(p) - middle_deg).norm()));
     let mut steps: Vec<_> = frames.windows(2).filter_map(|pair| pair[0].zip(pair[1])).collect();
@@ -154,7 +154,7 @@ fn score(screen: &Screen, samples: &[GazeSample], path: &[Target]) -> Option<Tar
         accuracy: apart(gaze, target, mean_ray.angle(&ray(target)).to_degrees()),
         precision_rms: power_mean(steps, 2.0),
         precision_std: power_mean(spread, 2.0),
-        bcea_deg2: scale * covariance.determinant().max(0.0).sqrt(),
+        bcea_deg2: scale * covariance(&angles_deg).determinant().max(0.0).sqrt(),
         data_loss: 1.0 - count / frames.len() as f64,
         rate_hz: 1000.0 * count / duration_ms.max(1.0),
     })

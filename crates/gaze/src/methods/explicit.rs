@@ -2,10 +2,11 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use super::fused::{FEATURE_COUNT, LinearAngle, LinearModel, angles_from_point, feature_vector};
-use super::{Estimate, Parameters, thin, wang_ji};
+use super::{Parameters, Solution, thin, wang_ji};
 use crate::calibration::Reason;
 use crate::geometry::ScreenMm;
+use crate::mapping::linear::features::{FEATURE_COUNT, feature_vector};
+use crate::mapping::linear::{LinearAngle, LinearModel, angles_from_point};
 use crate::sample::{Reading, Sample};
 use crate::viewing::Viewing;
 
@@ -25,7 +26,7 @@ pub(super) struct Labelled<'a> {
     group: usize,
 }
 
-pub(super) fn fit(viewing: &Viewing) -> Result<Estimate, Reason> {
+pub(super) fn fit(viewing: &Viewing) -> Result<Solution, Reason> {
     let screen = &viewing.screen;
     let usable: Vec<&Sample> = (viewing.samples.iter())
         .filter(|sample| sample.is_finite() && !matches!(sample.reading, Reading::Gap(_)))
@@ -48,7 +49,7 @@ pub(super) fn fit(viewing: &Viewing) -> Result<Estimate, Reason> {
 }
 
 /// Ridge regression, with the penalty that best predicts targets left out.
-fn regression(viewing: &Viewing, labelled: &[Labelled]) -> Result<Estimate, Reason> {
+fn regression(viewing: &Viewing, labelled: &[Labelled]) -> Result<Solution, Reason> {
     let rows: Vec<_> = thin(labelled, MAX_SAMPLES)
         .filter_map(|row| {
             let features = row.sample.webcam()?;
@@ -105,7 +106,7 @@ fn regression(viewing: &Viewing, labelled: &[Labelled]) -> Result<Estimate, Reas
         LinearAngle { weights, intercept: solution[(FEATURE_COUNT, axis)] - at_mean }
     });
     let unexplained = error / (y.row_variance().sum() * rows.len() as f64);
-    Ok(Estimate {
+    Ok(Solution {
         parameters: Parameters::Linear(LinearModel { horizontal, vertical, drift: Vec::new() }),
         samples_used: rows.len(),
         doubt: (unexplained > 0.8).then_some(Reason::UnrelatedToStimulus),

@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::attention::{Grid, Prior};
 use crate::geometry::ScreenRect;
+use crate::grid::Grid;
+use crate::prior::Prior;
 use crate::viewing::{Content, StimulusPresentation, Viewing};
 
 const COLUMNS: usize = 40;
@@ -29,7 +30,7 @@ pub(super) struct Maps<'a> {
     viewing: &'a Viewing,
     source: MapSource,
     prior: Prior<'a>,
-    /// The latest map, under its showing and its moment.
+    /// The latest map, under its presentation and its time.
     latest: Option<((StimulusPresentation, f64), Rc<Grid>)>,
 }
 
@@ -43,21 +44,21 @@ impl<'a> Maps<'a> {
     }
 
     pub fn at(&mut self, time_ms: f64) -> Option<Rc<Grid>> {
-        let showing = *self.viewing.showing_at(time_ms)?;
-        let frame = match (&self.viewing.stimuli.get(showing.stimulus)?.content, self.source) {
+        let presentation = *self.viewing.presentation_at(time_ms)?;
+        let frame = match (&self.viewing.stimuli.get(presentation.stimulus)?.content, self.source) {
             (Content::Maps(maps), MapSource::Saliency) => {
-                Some(maps.frame_at(showing.stimulus_time_ms(time_ms))?)
+                Some(maps.frame_at(presentation.stimulus_time_ms(time_ms))?)
             }
             _ => None,
         };
         let step_ms = (time_ms / ATTENTION_STEP_MS).floor() * ATTENTION_STEP_MS;
-        let key = (showing, frame.map_or(step_ms, |frame| frame.time_ms));
+        let key = (presentation, frame.map_or(step_ms, |frame| frame.time_ms));
         if let Some((_, map)) = self.latest.as_ref().filter(|latest| latest.0 == key) {
             return Some(Rc::clone(map));
         }
         let screen = self.viewing.screen.rect();
         let (map, rect) = match frame {
-            Some(frame) => (frame.saliency(), showing.rect),
+            Some(frame) => (frame.saliency(), presentation.rect),
             None => {
                 let middle = self.prior.at(step_ms + ATTENTION_STEP_MS / 2.0);
                 (middle.or_else(|| self.prior.at(time_ms))?, screen)

@@ -9,67 +9,11 @@ pub mod wang_ji;
 use serde::{Deserialize, Serialize};
 
 use crate::calibration::{Calibration, Reason};
-use crate::geometry::{Screen, ScreenPx};
+pub use crate::calibration::{Method, UnknownMethod};
+pub use crate::mapping::Parameters;
 use crate::sample::{Reading, Sample};
 use crate::viewing::{StimulusFixation, Viewing};
 pub use maps::MapSource;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
-#[serde(rename_all = "kebab-case")]
-pub enum Method {
-    #[default]
-    Fused,
-    WangJi,
-    Choi,
-    Sugano,
-    CentrePrior,
-    SaliencyPrior,
-    Explicit,
-}
-
-impl Method {
-    pub const ALL: &[Self] = &[
-        Self::Fused,
-        Self::WangJi,
-        Self::Choi,
-        Self::Sugano,
-        Self::CentrePrior,
-        Self::SaliencyPrior,
-        Self::Explicit,
-    ];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Fused => "fused",
-            Self::WangJi => "wang-ji",
-            Self::Choi => "choi",
-            Self::Sugano => "sugano",
-            Self::CentrePrior => "centre-prior",
-            Self::SaliencyPrior => "saliency-prior",
-            Self::Explicit => "explicit",
-        }
-    }
-}
-
-impl std::fmt::Display for Method {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.pad(self.name())
-    }
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("`{0}` is not a method; choose from {all}", all = Method::ALL.iter().map(|m| m.name()).collect::<Vec<_>>().join(", "))]
-pub struct UnknownMethod(String);
-
-impl std::str::FromStr for Method {
-    type Err = UnknownMethod;
-
-    fn from_str(name: &str) -> Result<Self, UnknownMethod> {
-        let known = Self::ALL.iter().find(|method| method.name() == name);
-        known.copied().ok_or_else(|| UnknownMethod(name.to_owned()))
-    }
-}
 
 /// What can be adjusted in the methods.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -104,26 +48,6 @@ impl Settings {
 /// A setting's name and value, and the lowest and highest that it may be.
 type SettingRange = (&'static str, f64, f64, f64);
 
-/// A fitted map from samples to the screen.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
-#[serde(tag = "model", rename_all = "snake_case")]
-pub enum Parameters {
-    Linear(fused::LinearModel),
-    Eye(Box<wang_ji::EyeModel>),
-    GaussianProcess(choi::ClusterModel),
-}
-
-impl Parameters {
-    pub(crate) fn apply(&self, screen: &Screen, sample: &Sample) -> Option<ScreenPx> {
-        match self {
-            Self::Linear(model) => model.apply(screen, sample),
-            Self::Eye(model) => model.apply(screen, sample),
-            Self::GaussianProcess(model) => model.apply(sample),
-        }
-    }
-}
-
 /// A method's result.
 #[derive(Clone, Debug)]
 pub struct Fit {
@@ -141,7 +65,7 @@ impl From<Calibration> for Fit {
 }
 
 /// What a method that works on one person alone found.
-struct Estimate {
+struct Solution {
     parameters: Parameters,
     samples_used: usize,
     doubt: Option<Reason>,
@@ -157,7 +81,7 @@ pub fn calibrate(method: Method, viewing: &Viewing, settings: &Settings) -> Fit 
         Some(rig) => rig.is_usable(),
         None => !viewing.samples.iter().any(infrared),
     };
-    let estimate = match method {
+    let solution = match method {
         _ if !viewing.screen.is_plausible() => Err(Reason::InvalidScreen),
         _ if !rig_is_usable => Err(Reason::DegenerateRig),
         _ if settings.validate().is_err() => Err(Reason::InvalidSettings),
@@ -169,8 +93,8 @@ pub fn calibrate(method: Method, viewing: &Viewing, settings: &Settings) -> Fit 
         Method::SaliencyPrior => wang_ji::saliency_prior(viewing, settings),
         Method::Explicit => explicit::fit(viewing),
     };
-    let calibration = match estimate {
-        Ok(Estimate { parameters, samples_used, doubt }) => Calibration {
+    let calibration = match solution {
+        Ok(Solution { parameters, samples_used, doubt }) => Calibration {
             samples_used,
             ..Calibration::new(method, viewing, Some(parameters), doubt)
         },

@@ -15,7 +15,7 @@ const LID_NOISE: f64 = 0.011;
 const CORNER_NOISE: f64 = 0.005;
 
 /// What one frame shows, in the camera's frame.
-pub(super) struct Moment {
+pub(super) struct EyeState {
     pub between_eyes: Vector3<f64>,
     pub camera_from_head: Rotation3<f64>,
     pub target: Vector3<f64>,
@@ -66,11 +66,16 @@ impl Anatomy {
     }
 
     /// The eye on the image's left (`side` 0) or right. `noise` draws with a given deviation.
-    pub fn observe(&self, side: usize, moment: &Moment, noise: &mut impl FnMut(f64) -> f64) -> Eye {
+    pub fn observe(
+        &self,
+        side: usize,
+        state: &EyeState,
+        noise: &mut impl FnMut(f64) -> f64,
+    ) -> Eye {
         let outwards = if side == 0 { -1.0 } else { 1.0 };
         let eyeball = Vector3::new(outwards * self.pupil_distance_mm / 2.0, 0.0, 0.0);
         let project = |from_eyeball: Vector3<f64>| {
-            let point = moment.between_eyes + moment.camera_from_head * (eyeball + from_eyeball);
+            let point = state.between_eyes + state.camera_from_head * (eyeball + from_eyeball);
             point.xy() / point.z
         };
         let middle = self.corners_mm.component_mul(&Vector3::new(outwards, 1.0, 1.0));
@@ -84,16 +89,16 @@ impl Anatomy {
             Vector2::new(along.dot(&offset), along.perp(&offset)) + slip
         };
 
-        let target = moment.camera_from_head.inverse() * (moment.target - moment.between_eyes);
+        let target = state.camera_from_head.inverse() * (state.target - state.between_eyes);
         let (yaw, pitch) = heading(target - eyeball);
-        let yaw = yaw + moment.misread_rad.x + outwards * self.kappa_rad.x;
-        let pitch = pitch + moment.misread_rad.y + self.kappa_rad.y;
+        let yaw = yaw + state.misread_rad.x + outwards * self.kappa_rad.x;
+        let pitch = pitch + state.misread_rad.y + self.kappa_rad.y;
         let iris_mm = Vector3::new(pitch.cos() * yaw.sin(), pitch.sin(), -pitch.cos() * yaw.cos())
             * self.eyeball_to_iris_mm;
 
         let lower_mm = middle.y + self.lids_mm[1] + self.lids_follow[1] * iris_mm.y;
         let open_mm = middle.y - self.lids_mm[0] + self.lids_follow[0] * iris_mm.y;
-        let upper_mm = (open_mm + (lower_mm - open_mm) * moment.closure).min(lower_mm);
+        let upper_mm = (open_mm + (lower_mm - open_mm) * state.closure).min(lower_mm);
         let lid = |y_mm| level(Vector3::new(middle.x + 0.15 * iris_mm.x, y_mm, -11.5));
         let outline = Outline {
             iris: level(iris_mm),
@@ -104,7 +109,7 @@ impl Anatomy {
         };
 
         let mut landmark = |point: Vector2<f64>, deviation| {
-            let point = point + moment.light * 0.012;
+            let point = point + state.light * 0.012;
             EyePoint::new((point.x + noise(deviation)) as f32, (point.y + noise(deviation)) as f32)
         };
         let usual = slip + Vector2::new(0.0, -0.04);
@@ -117,7 +122,7 @@ impl Anatomy {
             let x = slip.x + 0.2 * ((index % 3) as f64 - 1.0);
             landmark(Vector2::new(x, outline.lid_y(peak, x)), LID_NOISE)
         });
-        let grid = outline.picture(&self.complexion, outwards, moment.light, noise);
+        let grid = outline.picture(&self.complexion, outwards, state.light, noise);
         Eye { iris, lids, openness: (lids[4].y - lids[1].y).max(0.0), grid }
     }
 }

@@ -8,7 +8,7 @@ use tacit_gaze::Sample;
 use tacit_gaze::geometry::CameraMm;
 use tacit_gaze::sample::{Gap, HeadPose, Reading, WebcamFeatures};
 
-use self::eye::{Anatomy, Moment};
+use self::eye::{Anatomy, EyeState};
 use crate::camera::Camera;
 use crate::head::{Head, HeadMotion, heading, rotation, screen_from_world, world_from_screen};
 use crate::random::{Random, Wobble, ease};
@@ -132,7 +132,7 @@ impl WebcamSubject {
                 .map(|wobble| random.normal(wobble * SHARED_WOBBLE_DEG, SHARED_JITTER_DEG));
             let [drift_right, drift_down] = self.drift_deg_per_minute;
             let drift_deg = Vector2::new(-drift_right, drift_down) * (time_ms / 60_000.0);
-            let moment = Moment {
+            let state = EyeState {
                 between_eyes: to_camera(pose.between_eyes),
                 camera_from_head: mounting.camera_from_world * pose.world_from_head,
                 target: to_camera(world_from_screen(&screen, screen.mm_from_px(gaze))),
@@ -144,8 +144,8 @@ impl WebcamSubject {
             };
             let mut noise = |deviation: f64| random.normal(0.0, deviation * self.noise);
             let features = WebcamFeatures {
-                head: mounting.measure(moment.between_eyes, moment.camera_from_head, &mut noise),
-                eyes: [0, 1].map(|side| anatomy.observe(side, &moment, &mut noise)),
+                head: mounting.measure(state.between_eyes, state.camera_from_head, &mut noise),
+                eyes: [0, 1].map(|side| anatomy.observe(side, &state, &mut noise)),
                 confidence: (0.97 + noise(0.01)).clamp(0.0, 1.0) as f32,
             };
             let reading = Reading::Webcam(Box::new(features));
@@ -168,6 +168,7 @@ mod tests {
 
     use super::*;
     use crate::LAPTOP;
+    use tacit_gaze::statistics::mean;
 
     /// Ridge regression on true labels, fitted on one minute and scored on the next.
     fn true_label_error_deg(seed: u64, with_grid: bool) -> f64 {
@@ -198,13 +199,13 @@ mod tests {
         let error = |i: usize| {
             LAPTOP.angle_deg(truth[i].eye, truth[i].gaze, ScreenPx::new(gaze[(i, 0)], gaze[(i, 1)]))
         };
-        (half..rows.len()).map(error).sum::<f64>() / (rows.len() - half) as f64
+        mean((half..rows.len()).map(error))
     }
 
     #[test]
     fn true_labels_do_about_as_well_as_on_real_faces() {
-        let mean = |grid| (0..4).map(|seed| true_label_error_deg(seed, grid)).sum::<f64>() / 4.0;
-        let (landmarks, all) = (mean(false), mean(true));
+        let error = |grid| mean((0..4).map(|seed| true_label_error_deg(seed, grid)));
+        let (landmarks, all) = (error(false), error(true));
         assert!((2.3..3.2).contains(&landmarks) && (1.7..2.2).contains(&all), "{landmarks} {all}");
     }
 

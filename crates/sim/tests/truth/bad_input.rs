@@ -11,7 +11,7 @@ use crate::Trial;
 /// A webcam's viewing, then an infrared one.
 fn viewings() -> [Viewing; 2] {
     let (scene, mut path) = (Scene::new(1, 40_000.0), Scanpath::new(LAPTOP, 1));
-    path.looks(&scene.looks(0), LAPTOP.rect(), 40_000.0);
+    path.replay(&scene.fixations(0), LAPTOP.rect(), 40_000.0);
     let rig = corner_lights_rig(&LAPTOP);
     [
         Trial::new(path.clone(), &scene, |path| WebcamSubject::new(1).record(path)).viewing,

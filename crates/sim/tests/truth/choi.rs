@@ -23,7 +23,7 @@ fn a_still_head_following_a_point_is_tracked_within_the_budget() {
 #[test]
 fn free_viewing_calibrates_and_strange_eyes_have_a_wider_variance() {
     let (scene, mut path) = (Scene::new(1, 300_000.0), Scanpath::new(LAPTOP, 1));
-    path.looks(&scene.looks(0), LAPTOP.rect(), 300_000.0);
+    path.replay(&scene.fixations(0), LAPTOP.rect(), 300_000.0);
     let mut subject = WebcamSubject::new(1);
     subject.head.hold_still();
     let trial = Trial::new(path, &scene, |path| subject.record(path));

@@ -65,7 +65,7 @@ async fn taken_study(api: &Api) -> Result<Study> {
                 point: points[half],
             };
             take.watch(step, |path| {
-                path.looks(&[look(0), look(1)], path.screen.rect(), SHOWN_MS.into())
+                path.replay(&[look(0), look(1)], path.screen.rect(), SHOWN_MS.into())
             });
         }
         browse(&mut take);
@@ -292,7 +292,7 @@ async fn scanpaths_hold_the_first_people_until_all_are_loaded() -> Result<()> {
         take.targets("targets", TargetPurpose::Calibration, &TargetPattern::Nine.points());
         let point = if seed == 25 { FILM[1] } else { POSTER };
         let look = StimulusFixation { viewer: 0, start_ms: 0.0, duration_ms: 1_000.0, point };
-        take.watch("poster", |path| path.looks(&[look], path.screen.rect(), 1_000.0));
+        take.watch("poster", |path| path.replay(&[look], path.screen.rect(), 1_000.0));
         take.perform(&api, &api.join(&study, &[]).await?).await?;
     }
     api.settled(&study).await?;

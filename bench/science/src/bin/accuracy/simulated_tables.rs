@@ -4,14 +4,19 @@ use rayon::prelude::*;
 use tacit_bench_science::page::Table;
 use tacit_gaze::statistics::mean;
 
-use crate::effects::{self, Group, PLAIN};
+use crate::effects::{self, BIASED, BIASED_IN_VIDEO, Group, OTHER_PICTURES, PLAIN, without_warmup};
 use crate::stability;
 use crate::verdicts::Viewer;
 use tacit_bench_science::session::Session;
 
 type Maker = fn() -> Table;
-pub const ALL: [(&str, Maker); 4] =
-    [("stability", stability), ("lag", lag), ("effects", effects), ("refusals", refusals)];
+pub const ALL: [(&str, Maker); 5] = [
+    ("stability", stability),
+    ("lag", lag),
+    ("effects", effects),
+    ("false-findings", false_findings),
+    ("refusals", refusals),
+];
 
 const PEOPLE: u64 = 20;
 
@@ -70,23 +75,30 @@ fn effects() -> Table {
         let groups = [0.7, 0.3].map(|left_share| Group { left_share, fit_trial, ..PLAIN });
         let shares = effects::difference(groups, PEOPLE, |measures| measures.left_share);
         table.row(
-            format!("70% against 30% of looks on a salient region{name}"),
+            format!("70% against 30% of fixations on a salient region{name}"),
             shares.map(|share| format!("{:.1} points", 100.0 * share)),
         );
-        let found = effects::false_findings(100, fit_trial);
-        table.row(
-            format!("none: share of t-tests that find one{name}"),
-            [format!("{:.1}%", 100.0 * found), String::new()],
-        );
     }
-    let bias =
-        effects::difference([0.0, -0.05].map(|bias| Group { bias, ..PLAIN }), PEOPLE, |measures| {
-            measures.mean_x_px
-        });
+    let bias = effects::difference(BIASED, PEOPLE, |measures| measures.mean_x_px);
     table.row(
         "a leftward bias in all free viewing, the fitted video included",
         bias.map(|px| format!("{px:.1} px")),
     );
+    table
+}
+
+fn false_findings() -> Table {
+    let mut table = Table::new(["the groups differ only in", "warm-up", "`fused`", "true labels"]);
+    for (name, groups) in [
+        ("where they looked in the video", BIASED_IN_VIDEO),
+        ("the trial's picture, which is let into the fit", OTHER_PICTURES),
+    ] {
+        for (warmup, groups) in [("yes", groups), ("no", without_warmup(groups))] {
+            let shares = effects::findings(groups, 100, 20);
+            let [fused, truth] = shares.map(|share| format!("{:.1}%", 100.0 * share));
+            table.row(name, [warmup, &fused, &truth]);
+        }
+    }
     table
 }
 

@@ -73,8 +73,8 @@ impl Material {
 }
 
 impl Splicer<'_> {
-    /// Adds the frames of a look. Their true labels go where only `explicit` reads them.
-    fn look(&mut self, start_ms: f64, end_ms: f64, point: ScreenPx) {
+    /// Adds the frames of a fixation. Their true labels go where only `explicit` reads them.
+    fn fixate(&mut self, start_ms: f64, end_ms: f64, point: ScreenPx) {
         if !self.viewing.screen.rect().contains(point) {
             return;
         }
@@ -120,20 +120,22 @@ impl Scenario {
             if let Some(share) = self.warmup {
                 let span = path.warmup(share);
                 for time_ms in (0..span.end as u32).step_by(STEP_MS as usize).map(f64::from) {
-                    splicer.look(time_ms, time_ms + 1.0, path.at(time_ms));
+                    splicer.fixate(time_ms, time_ms + 1.0, path.at(time_ms));
                 }
                 show(&mut splicer.viewing, Stimulus::new(Content::Warmup), span);
             }
             let mut clock_ms = path.duration_ms();
             for (clip, maps) in &clips {
                 let own = clip.viewer(first_viewer + subject as u64);
-                for look in &own {
-                    let end_ms = (look.start_ms + look.duration_ms).min(clip.duration_ms);
-                    let point = person.screen.rect().screen_from_stimulus(look.point);
-                    splicer.look(clock_ms + look.start_ms, clock_ms + end_ms, point);
+                for fixation in &own {
+                    let end_ms = (fixation.start_ms + fixation.duration_ms).min(clip.duration_ms);
+                    let point = person.screen.rect().screen_from_stimulus(fixation.point);
+                    splicer.fixate(clock_ms + fixation.start_ms, clock_ms + end_ms, point);
                 }
-                let others =
-                    clip.looks.iter().filter(|look| self.reference && look.viewer != own[0].viewer);
+                let others = clip
+                    .fixations
+                    .iter()
+                    .filter(|fixation| self.reference && fixation.viewer != own[0].viewer);
                 let stimulus = Stimulus {
                     reference: others.copied().collect(),
                     ..Stimulus::new(Content::Maps(maps.clone()))

@@ -1,12 +1,11 @@
 //! The tables that need real faces, scanpaths and stimuli.
 
-use nalgebra::DVector;
 use rayon::prelude::*;
 use tacit_bench_science::page::Table;
 use tacit_gaze::Method;
 use tacit_gaze::attention::Grid;
 use tacit_gaze::attention::gbvs::Pyramid;
-use tacit_gaze::statistics::mean;
+use tacit_gaze::statistics::{correlation, mean};
 use tacit_media::read_picture;
 
 use crate::splice::{Material, Outcome, Scenario};
@@ -133,12 +132,9 @@ fn parts(material: &Material) -> anyhow::Result<Table> {
         let theirs = Grid::from_fn(map.width() as usize, map.height() as usize, |x, y| {
             map.get_pixel(x as u32, y as u32)[0].into()
         });
-        let cells = theirs.values().len();
-        let ours =
-            DVector::from_fn(cells, |cell, _| f64::from(ours.sample(theirs.cell_centre(cell))));
-        let [ours, theirs] = [ours, DVector::from_column_slice(theirs.values()).cast()]
-            .map(|map| map.add_scalar(-map.mean()).normalize());
-        correlations.push(format!("{:.3}", ours.dot(&theirs)));
+        let cells = theirs.values().iter().enumerate();
+        let pairs = cells.map(|(cell, &value)| [ours.sample(theirs.cell_centre(cell)), value]);
+        correlations.push(format!("{:.3}", correlation(pairs.map(|pair| pair.map(f64::from)))));
     }
     table.row("correlation of GBVS with its authors' maps", [correlations.join(", ")]);
     Ok(table)

@@ -9,7 +9,7 @@ use tacit_gaze::viewing::StimulusFixation;
 use tacit_gaze::{Gaze, Method, calibrate};
 use tacit_sim::WebcamSubject;
 
-use crate::effects::{self, Group, PLAIN};
+use crate::effects::{self, BIASED, BIASED_IN_VIDEO, Group, PLAIN, without_warmup};
 use crate::stability;
 use crate::verdicts::{self, Viewer};
 use tacit_bench_science::session::{Session, error_deg};
@@ -78,11 +78,19 @@ fn a_groups_preference_and_bias_come_back() {
         effects::difference([0.7, 0.3].map(|left_share| Group { left_share, ..PLAIN }), 2, |m| {
             m.left_share
         });
-    let bias =
-        effects::difference([0.0, -0.05].map(|bias| Group { bias, ..PLAIN }), 2, |m| m.mean_x_px);
+    let bias = effects::difference(BIASED, 2, |m| m.mean_x_px);
     for [fused, truth] in [preference, bias] {
         assert!((fused / truth - 1.0).abs() < 0.1, "{fused} against {truth}");
     }
+}
+
+#[test]
+fn the_warmup_keeps_a_bias_in_one_stimulus_from_becoming_a_finding_in_another() {
+    let [fused, _] = effects::findings(BIASED_IN_VIDEO, 12, 6);
+    assert!(fused < 0.1, "{fused}");
+    // Without a warm-up the fit takes the bias for an offset, which shows that the check can fail.
+    let [fused, truth] = effects::findings(without_warmup(BIASED_IN_VIDEO), 12, 6);
+    assert!(fused > 0.4 && truth < 0.1, "{fused} against {truth}");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use rand::prelude::*;
 use rayon::prelude::*;
 use tacit_gaze::attention::{ContentFrame, ContentMaps, Face};
 use tacit_gaze::geometry::StimulusPoint;
-use tacit_gaze::statistics::mean;
+use tacit_gaze::statistics::{correlation, mean};
 use tacit_gaze::{Calibration, Method};
 use tacit_recording::cohort::Member;
 use tacit_sim::{Scene, WebcamSubject};
@@ -15,7 +15,7 @@ use tacit_bench_science::session::{Session, error_deg, fit, video};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Viewer {
     Attentive,
-    /// Never looks at the one face, which draws most people's looks.
+    /// Never looks at the one face, which draws most people's fixations.
     AvoidsFaces,
     LeavesEarly,
     Stares,
@@ -40,11 +40,11 @@ impl Viewer {
         let seconds = if self == Self::LeavesEarly { 10.0 } else { 120.0 };
         let (scene, mut session) = (Scene::new(seed, seconds * 1000.0), Session::new(seed));
         let (screen, mut random) = (session.path.screen, StdRng::seed_from_u64(seed));
-        let mut looks = scene.looks(0);
-        for look in &mut looks {
-            let things = scene.things(look.start_ms);
-            look.point = match self {
-                Self::AvoidsFaces if look.point.distance(things[0]) < 0.08 => {
+        let mut fixations = scene.fixations(0);
+        for fixation in &mut fixations {
+            let things = scene.things(fixation.start_ms);
+            fixation.point = match self {
+                Self::AvoidsFaces if fixation.point.distance(things[0]) < 0.08 => {
                     things[random.random_range(1..4)]
                 }
                 Self::Stares | Self::Photograph => StimulusPoint::new(0.5, 0.5),
@@ -52,10 +52,10 @@ impl Viewer {
                     random.random_range(-0.6..1.6),
                     random.random_range(0.0..2.0),
                 ),
-                _ => look.point,
+                _ => fixation.point,
             };
         }
-        let span = session.path.looks(&looks, screen.rect(), scene.duration_ms);
+        let span = session.path.replay(&fixations, screen.rect(), scene.duration_ms);
         let shown =
             if self == Self::WrongVideo { Scene::new(!seed, scene.duration_ms) } else { scene };
         let with_face = |frame: &ContentFrame| {
@@ -78,8 +78,8 @@ impl Viewer {
 pub fn wrongly_paired(material: &Material, scenario: Scenario, seed: u64) -> Vec<Calibration> {
     let [mut members, others] = [seed, !seed].map(|seed| scenario.members(material, seed));
     let calibration = |(member, other): (&mut Member, Member)| {
-        (member.viewing.stimuli, member.viewing.showings) =
-            (other.viewing.stimuli, other.viewing.showings);
+        (member.viewing.stimuli, member.viewing.presentations) =
+            (other.viewing.stimuli, other.viewing.presentations);
         fit(Method::Fused, &member.viewing)
     };
     members.par_iter_mut().zip(others).map(calibration).collect()
@@ -121,14 +121,13 @@ pub fn agreement<'a>(outcomes: impl Iterator<Item = &'a Outcome>) -> [f64; 2] {
     let pairs: Vec<_> = outcomes
         .filter_map(|outcome| Some((outcome.calibration.expected_error?, outcome.error_deg)))
         .collect();
-    let gaps = pairs.iter().map(|(expected, error_deg)| {
-        let expected_rank =
-            pairs.iter().filter(|other| other.0.mean_deg < expected.mean_deg).count();
-        expected_rank.abs_diff(pairs.iter().filter(|other| other.1 < *error_deg).count()).pow(2)
-            as f64
+    let ranks = pairs.iter().map(|(expected, error_deg)| {
+        let by_expected = pairs.iter().filter(|other| other.0.mean_deg < expected.mean_deg).count();
+        let by_truth = pairs.iter().filter(|other| other.1 < *error_deg).count();
+        [by_expected as f64, by_truth as f64]
     });
     let covered = pairs.iter().map(|(expected, error_deg)| {
         f64::from((expected.low_deg..=expected.high_deg).contains(error_deg))
     });
-    [1.0 - 6.0 * mean(gaps) / (pairs.len().pow(2) - 1) as f64, mean(covered)]
+    [correlation(ranks), mean(covered)]
 }

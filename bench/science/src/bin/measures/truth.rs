@@ -1,4 +1,5 @@
-//! Fixations and looks at an area, as found in simulated webcam gaze and as they truly were.
+//! Fixations and the measures of an area of interest (AOI),
+//! as found in simulated webcam gaze and as they truly were.
 
 use rayon::prelude::*;
 use tacit_bench_science::page::Table;

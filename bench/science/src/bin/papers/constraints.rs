@@ -13,7 +13,7 @@ use tacit_sim::MONITOR;
 
 use crate::plot::{Mark, Panel, Points, draw};
 use crate::stimuli::Pattern;
-use crate::subjects::{Lab, Protocol, Sitting, VARIANTS, eye_model, variant};
+use crate::subjects::{Lab, Protocol, SubjectRun, VARIANTS, eye_model, variant};
 use crate::two_places;
 
 pub fn run(lab: &Lab, page: &mut Page) -> anyhow::Result<()> {
@@ -31,9 +31,9 @@ fn solution_space(lab: &Lab) -> anyhow::Result<()> {
     let at = |kappa: Kappa| (kappa.yaw_deg, kappa.pitch_deg);
     let mut panels = Vec::new();
     for pattern in [Pattern::Centred, Pattern::Video, Pattern::Web] {
-        let sitting = lab.sitting(lab.protocol(pattern), 1);
-        let fit = sitting.fit(Method::WangJi, variant(Variant::Refitted));
-        let (search, explicit) = (search(&fit)?, sitting.fit(Method::Explicit, Default::default()));
+        let run = lab.subject_run(lab.protocol(pattern), 1);
+        let fit = run.fit(Method::WangJi, variant(Variant::Refitted));
+        let (search, explicit) = (search(&fit)?, run.fit(Method::Explicit, Default::default()));
         let mut panel = Panel::new(
             pattern.name(),
             ("yaw (degrees)", -8.5..8.5),
@@ -84,15 +84,14 @@ fn contours(
 }
 
 /// For each scored sample the feature-based, the model-based and the true gaze: before, then after.
-fn estimates(sitting: &Sitting, which: Variant) -> Option<[Vec<[ScreenPx; 3]>; 2]> {
-    let after = sitting.fit(Method::WangJi, variant(which));
+fn estimates(run: &SubjectRun, which: Variant) -> Option<[Vec<[ScreenPx; 3]>; 2]> {
+    let after = run.fit(Method::WangJi, variant(which));
     let (model, search) = (eye_model(&after).ok()?, search(&after).ok()?);
     let average = Box::new(EyeModel { kappa: search.path[0], ..model.clone() });
     let before = Calibration { parameters: Some(Parameters::Eye(average)), ..after.clone() };
     let stages = [(&before, &search.initial_regression), (&after, &search.regression)];
     Some(stages.map(|(calibration, regression)| {
-        let scored =
-            sitting.scored.iter().flat_map(|t| sitting.recording.during(t.start_ms..t.end_ms));
+        let scored = run.scored.iter().flat_map(|t| run.recording.during(t.start_ms..t.end_ms));
         let both = scored.filter_map(|(sample, truth)| {
             let by_features = model.feature_based(regression, &MONITOR, sample)?;
             Some([by_features, calibration.gaze(sample).point()?, truth.gaze])
@@ -116,17 +115,16 @@ fn before_and_after(lab: &Lab, page: &mut Page) -> anyhow::Result<()> {
         ("after, A frozen", Variant::Frozen, 1),
         ("after, A refitted", Variant::Refitted, 1),
     ] {
-        let points = |sitting: &Sitting| {
-            estimates(sitting, which).map_or(Vec::new(), |both| both[stage].clone())
-        };
-        let distances = lab.means(protocol, |sitting| {
-            let points = points(sitting);
+        let points =
+            |run: &SubjectRun| estimates(run, which).map_or(Vec::new(), |both| both[stage].clone());
+        let distances = lab.means(protocol, |run| {
+            let points = points(run);
             [(0, 1), (0, 2), (1, 2)]
                 .map(|(a, b)| mean(points.iter().map(|p| p[a].distance(p[b]))))
                 .to_vec()
         });
         table.row(name, distances.iter().map(|distance| format!("{distance:.1}")));
-        let points = points(&lab.sitting(protocol, 1));
+        let points = points(&lab.subject_run(protocol, 1));
         let dots = |index: usize| {
             let fractions = points
                 .iter()
@@ -161,11 +159,11 @@ fn dropped(lab: &Lab, page: &mut Page) -> anyhow::Result<()> {
     table.row("the paper, 200 samples", ["", "", "", "", "worse"]);
     for (samples, pattern) in [800, 200].into_iter().flat_map(|n| Pattern::NATURAL.map(|p| (n, p)))
     {
-        let errors = lab.means(Protocol { samples, ..lab.protocol(pattern) }, |sitting| {
+        let errors = lab.means(Protocol { samples, ..lab.protocol(pattern) }, |run| {
             let without = |which, drop: fn(&mut WangJiSettings)| {
                 let mut settings = variant(which);
                 drop(&mut settings);
-                sitting.wang_ji_deg(settings)
+                run.wang_ji_deg(settings)
             };
             VARIANTS.iter().flat_map(|&(which, _)| drops.map(|drop| without(which, drop))).collect()
         });

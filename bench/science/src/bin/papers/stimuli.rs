@@ -63,15 +63,16 @@ impl Stimuli {
         })
     }
 
-    /// Made-up videos, and as pages the same with the looks drawn to the top left.
+    /// Made-up videos, and as pages the same with the fixations drawn to the top left.
     fn simulated() -> Self {
         let clip = |scene: &Scene, skew: f64| {
-            let skewed = |look: StimulusFixation| {
-                let [x, y] = [look.point.x, look.point.y].map(|at| at.powf(skew));
-                StimulusFixation { point: StimulusPoint::new(x, y), ..look }
+            let skewed = |fixation: StimulusFixation| {
+                let [x, y] = [fixation.point.x, fixation.point.y].map(|at| at.powf(skew));
+                StimulusFixation { point: StimulusPoint::new(x, y), ..fixation }
             };
-            let looks = (0..32).flat_map(|viewer| scene.looks(viewer)).map(skewed).collect();
-            Clip { file: Default::default(), duration_ms: scene.duration_ms, looks }
+            let fixations =
+                (0..32).flat_map(|viewer| scene.fixations(viewer)).map(skewed).collect();
+            Clip { file: Default::default(), duration_ms: scene.duration_ms, fixations }
         };
         let scenes: Vec<_> = (0..30).map(|seed| Scene::new(seed, 10_000.0)).collect();
         let video = |scene| (clip(scene, 1.0), Content::Maps(Arc::new(Scene::maps(scene))));
@@ -106,7 +107,7 @@ impl Stimuli {
             if left_ms < 1.0 {
                 break;
             }
-            let span = path.looks(&clip.viewer(viewer + lap), rect, clip.duration_ms.min(left_ms));
+            let span = path.replay(&clip.viewer(viewer + lap), rect, clip.duration_ms.min(left_ms));
             shown.push((Stimulus::new(content.clone()), span));
         }
         shown

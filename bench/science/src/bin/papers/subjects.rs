@@ -36,7 +36,7 @@ pub struct Protocol {
 }
 
 /// One subject, who watched, looked at 9 calibration points, and at 25 that score.
-pub struct Sitting {
+pub struct SubjectRun {
     pub subject: InfraredSubject,
     pub recording: Recording,
     pub viewing: Viewing,
@@ -57,14 +57,14 @@ impl<'a> Lab<'a> {
     pub fn noise_for(&self, error_deg: f64) -> f64 {
         let squared = |noise_px| {
             let protocol = Protocol { samples: 0, noise_px, ..self.protocol(Pattern::Uniform) };
-            self.means(protocol, |sitting| vec![sitting.explicit_deg()])[0].powi(2)
+            self.means(protocol, |run| vec![run.explicit_deg()])[0].powi(2)
         };
         let floor = squared(0.0);
         let wanted = (error_deg.powi(2) - floor).max(1e-9);
         (0..3).fold(0.3, |noise_px, _| noise_px * (wanted / (squared(noise_px) - floor)).sqrt())
     }
 
-    pub fn sitting(&self, protocol: Protocol, seed: u64) -> Sitting {
+    pub fn subject_run(&self, protocol: Protocol, seed: u64) -> SubjectRun {
         let mut path = Scanpath::new(MONITOR, seed);
         let calibration_targets = path.targets(&target_grid(3));
         let scored = path.targets(&target_grid(5));
@@ -79,17 +79,17 @@ impl<'a> Lab<'a> {
         let recording = subject.record(&corner_lights_rig(&MONITOR), &path);
         let mut viewing = Viewing { calibration_targets, ..recording.viewing() };
         shown.into_iter().for_each(|(stimulus, span)| show(&mut viewing, stimulus, span));
-        Sitting { subject, recording, viewing, scored }
+        SubjectRun { subject, recording, viewing, scored }
     }
 
     /// The mean of each measure over the subjects.
     pub fn means(
         &self,
         protocol: Protocol,
-        measure: impl Fn(&Sitting) -> Vec<f64> + Sync,
+        measure: impl Fn(&SubjectRun) -> Vec<f64> + Sync,
     ) -> Vec<f64> {
         let seeds = (0..self.subjects).into_par_iter();
-        let all: Vec<_> = seeds.map(|seed| measure(&self.sitting(protocol, seed))).collect();
+        let all: Vec<_> = seeds.map(|seed| measure(&self.subject_run(protocol, seed))).collect();
         (0..all[0].len()).map(|index| mean(all.iter().map(|measures| measures[index]))).collect()
     }
 }
@@ -105,7 +105,7 @@ pub fn eye_model(calibration: &Calibration) -> anyhow::Result<&EyeModel> {
     }
 }
 
-impl Sitting {
+impl SubjectRun {
     pub fn fit(&self, method: Method, wang_ji: WangJiSettings) -> Calibration {
         calibrate(method, &self.viewing, &Settings { wang_ji, ..Default::default() }).calibration
     }

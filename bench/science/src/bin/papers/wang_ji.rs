@@ -3,12 +3,12 @@
 use tacit_bench_science::page::{Page, Table};
 use tacit_gaze::Method;
 use tacit_gaze::methods::wang_ji::{Kappa, Variant};
-use tacit_gaze::statistics::mean;
+use tacit_gaze::statistics::{mean, variance};
 use tacit_sim::MONITOR;
 
 use crate::plot::{Mark, Panel, draw};
 use crate::stimuli::Pattern;
-use crate::subjects::{Lab, Protocol, Sitting, VARIANTS, eye_model, variant};
+use crate::subjects::{Lab, Protocol, SubjectRun, VARIANTS, eye_model, variant};
 use crate::two_places;
 
 const ERROR: &str = "error (degrees)";
@@ -24,8 +24,8 @@ pub fn run(lab: &Lab, page: &mut Page) -> anyhow::Result<()> {
 /// Fig. 3, and Fig. 4 at the level of 1 degree.
 fn patterns(lab: &Lab, page: &mut Page) -> anyhow::Result<()> {
     let spread = Pattern::ALL.map(|pattern| {
-        let sitting = lab.sitting(lab.protocol(pattern), 0);
-        let watched = sitting.recording.during(sitting.viewing.showings[0].start_ms..f64::MAX);
+        let run = lab.subject_run(lab.protocol(pattern), 0);
+        let watched = run.recording.during(run.viewing.presentations[0].start_ms..f64::MAX);
         let gaze = watched.map(|(_, truth)| MONITOR.rect().stimulus_from_screen(truth.gaze));
         Panel::screen(pattern.name()).with("", Mark::Dots, gaze.step_by(3).map(|at| (at.x, at.y)))
     });
@@ -36,9 +36,7 @@ fn patterns(lab: &Lab, page: &mut Page) -> anyhow::Result<()> {
     for (glances, note) in [(0.0, ""), (0.05, ", 5% glances away")] {
         let errors = Pattern::ALL.map(|pattern| {
             let protocol = Protocol { glances, ..lab.protocol(pattern) };
-            lab.means(protocol, |sitting| {
-                [sitting.variants_deg(), vec![sitting.explicit_deg()]].concat()
-            })
+            lab.means(protocol, |run| [run.variants_deg(), vec![run.explicit_deg()]].concat())
         });
         let row = |index: usize| errors.iter().map(move |errors| two_places(errors[index]));
         if glances == 0.0 {
@@ -56,8 +54,9 @@ fn noise_levels(lab: &Lab) -> anyhow::Result<()> {
     let levels = [0.6, 1.0, 1.5, 2.0].map(|level| (level, lab.noise_for(level)));
     let errors = Pattern::ALL.map(|pattern| {
         let protocol = |noise_px| Protocol { noise_px, ..lab.protocol(pattern) };
-        levels
-            .map(|(level, noise_px)| (level, lab.means(protocol(noise_px), Sitting::variants_deg)))
+        levels.map(|(level, noise_px)| {
+            (level, lab.means(protocol(noise_px), SubjectRun::variants_deg))
+        })
     });
     let panel = |index: usize| {
         let panel =
@@ -78,23 +77,22 @@ fn by_subject(lab: &Lab, page: &mut Page) -> anyhow::Result<()> {
     let mut table = Table::new(header.into_iter().chain(["error: 9 points", "video", "web"]));
     let mut errors = Vec::new();
     for seed in 0..14 {
-        let [video, web] = Pattern::NATURAL.map(|pattern| lab.sitting(lab.protocol(pattern), seed));
+        let [video, web] =
+            Pattern::NATURAL.map(|pattern| lab.subject_run(lab.protocol(pattern), seed));
         let fits = [(&video, Method::Explicit), (&video, Method::WangJi), (&web, Method::WangJi)]
-            .map(|(sitting, method)| {
-                (sitting, sitting.fit(method, variant(Variant::RegionMiddle)))
-            });
+            .map(|(run, method)| (run, run.fit(method, variant(Variant::RegionMiddle))));
         let (pitch_deg, yaw_deg) = (video.subject.kappa_pitch_deg, video.subject.kappa_yaw_deg);
         let mut cells = vec![kappa(Kappa { pitch_deg, yaw_deg })];
         for (_, fit) in &fits {
             cells.push(kappa(eye_model(fit)?.kappa));
         }
-        let error = fits.map(|(sitting, fit)| sitting.error_deg(&fit));
+        let error = fits.map(|(run, fit)| run.error_deg(&fit));
         table.row(seed + 1, cells.into_iter().chain(error.map(two_places)));
         errors.push(error);
     }
     let summary = [0, 1, 2].map(|index| {
         let middle = mean(errors.iter().map(|error| error[index]));
-        let deviation = mean(errors.iter().map(|error| (error[index] - middle).powi(2))).sqrt();
+        let deviation = variance(errors.iter().map(|error| error[index])).sqrt();
         format!("{middle:.2} ± {deviation:.2}")
     });
     table.row("mean", ["", "", "", "", &summary[0], &summary[1], &summary[2]]);
@@ -122,7 +120,8 @@ fn by_samples(lab: &Lab, page: &mut Page) -> anyhow::Result<()> {
         Table::new(["samples".to_owned()].into_iter().chain(COUNTS.map(|n| n.to_string())));
     let mut panels = Vec::new();
     for pattern in Pattern::NATURAL {
-        let errors = COUNTS.map(|count| lab.means(protocol(pattern, count), Sitting::variants_deg));
+        let errors =
+            COUNTS.map(|count| lab.means(protocol(pattern, count), SubjectRun::variants_deg));
         let mut panel =
             Panel::new(format!("all subjects, {}", pattern.name()), samples(), (ERROR, 0.0..5.0));
         for (index, (_, name)) in VARIANTS.iter().enumerate() {
@@ -137,11 +136,11 @@ fn by_samples(lab: &Lab, page: &mut Page) -> anyhow::Result<()> {
     let mut kappas = Vec::new();
     for count in (120..=2040).step_by(80) {
         let fit = lab
-            .sitting(protocol(Pattern::Video, count), 0)
+            .subject_run(protocol(Pattern::Video, count), 0)
             .fit(Method::WangJi, variant(Variant::RegionMiddle));
         kappas.push((f64::from(count), eye_model(&fit)?.kappa));
     }
-    let truth = lab.sitting(protocol(Pattern::Video, 0), 0).subject;
+    let truth = lab.subject_run(protocol(Pattern::Video, 0), 0).subject;
     let panel = |title, axis: fn(&Kappa) -> f64, truth: f64| {
         Panel::new(title, samples(), ("degrees", truth - 5.0..truth + 5.0))
             .with(
@@ -164,9 +163,9 @@ fn comparison(lab: &Lab, page: &mut Page) -> anyhow::Result<()> {
         (Method::Explicit, "1.18"),
         (Method::Fused, ""),
     ];
-    let errors = lab.means(lab.protocol(Pattern::Video), |sitting| {
-        let error = |(method, _)| sitting.error_deg(&sitting.fit(method, Default::default()));
-        [sitting.variants_deg(), others.map(error).to_vec()].concat()
+    let errors = lab.means(lab.protocol(Pattern::Video), |run| {
+        let error = |(method, _)| run.error_deg(&run.fit(method, Default::default()));
+        [run.variants_deg(), others.map(error).to_vec()].concat()
     });
     let variants = VARIANTS.map(|(_, name)| (format!("`wang-ji`, {name}"), "1.3"));
     let rows =

@@ -1,7 +1,8 @@
 //! Hard clusters, made as samples arrive: Sugano et al.'s, and the start of the mixture.
 
 use super::ChoiSettings;
-use super::features::{Cells, PADDED, add_scaled, distance_squared, minus};
+use crate::mapping::clusters::cells::{Cells, PADDED, add_scaled, distance_squared, minus};
+use crate::statistics;
 
 /// A sample's share in a cluster.
 #[derive(Clone, Copy, Debug)]
@@ -30,8 +31,7 @@ pub(super) fn mean(members: &Members, samples: &[Cells]) -> Cells {
 pub(super) fn spread(samples: &[Cells]) -> f32 {
     let all = (0..samples.len()).map(|sample| Membership { sample, weight: 1.0 }).collect();
     let mean = mean(&all, samples);
-    let squares: f32 = samples.iter().map(|sample| distance_squared(sample, &mean)).sum();
-    (squares / samples.len() as f32).sqrt()
+    statistics::mean(samples.iter().map(|sample| distance_squared(sample, &mean))).sqrt()
 }
 
 /// Each sample joins the nearest cluster, or starts one if that is too far. Where noise alone

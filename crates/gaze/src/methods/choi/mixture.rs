@@ -4,7 +4,7 @@ use nalgebra::{DMatrix, DMatrixView};
 
 use super::ChoiSettings;
 use super::clusters::{Members, Membership, mean, size};
-use super::features::{CELLS, Cells, PADDED, add_scaled, distance_squared, minus};
+use crate::mapping::clusters::cells::{CELLS, Cells, PADDED, add_scaled, distance_squared, minus};
 
 /// A sample is weighed against this many clusters, the nearest at the start.
 const CANDIDATES: usize = 12;
@@ -148,13 +148,14 @@ mod tests {
     use rand_distr::StandardNormal;
 
     use super::*;
+    use crate::mapping::clusters::cells::padded;
 
     #[test]
     fn overlapping_gaussians_are_recovered_from_a_biased_split() {
         let mut random = StdRng::seed_from_u64(1);
         let draw = |index: usize| {
             let noise = [(); CELLS].map(|()| random.sample::<f32, _>(StandardNormal));
-            let mut cells = super::super::features::padded(&noise);
+            let mut cells = padded(&noise);
             cells[0] += if index.is_multiple_of(4) { 3.0 } else { 0.0 };
             cells
         };

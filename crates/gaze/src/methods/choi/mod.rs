@@ -2,22 +2,22 @@
 //! estimation", 2014, and its baseline with the hard clusters of Sugano et al.
 
 mod clusters;
-mod features;
 mod mixture;
 mod process;
 
 use std::rc::Rc;
 
-pub use features::{CELLS, cells};
-pub use process::{Cluster, ClusterModel};
 use serde::{Deserialize, Serialize};
 
 use self::clusters::Members;
 use super::maps::Maps;
-use super::{Estimate, MIN_SAMPLES, Parameters, SettingRange, Settings, thin};
-use crate::attention::Grid;
+use super::{MIN_SAMPLES, Parameters, SettingRange, Settings, Solution, thin};
 use crate::calibration::Reason;
 use crate::geometry::StimulusPoint;
+use crate::grid::Grid;
+pub use crate::mapping::clusters::cells::{CELLS, cells};
+use crate::mapping::clusters::cells::{distance_squared, padded};
+pub use crate::mapping::clusters::{Cluster, ClusterModel};
 use crate::statistics::median;
 use crate::viewing::Viewing;
 
@@ -75,7 +75,7 @@ pub(super) fn fit(
     viewing: &Viewing,
     settings: &Settings,
     clustering: Clustering,
-) -> Result<Estimate, Reason> {
+) -> Result<Solution, Reason> {
     if viewing.rig.is_some() {
         return Err(Reason::NeedsWebcam);
     }
@@ -83,7 +83,7 @@ pub(super) fn fit(
     let watched: Vec<_> = viewing.watched().collect();
     let (samples, maps): (Vec<_>, Vec<_>) = thin(&watched, MAX_SAMPLES)
         .filter_map(|(sample, _)| {
-            Some((features::padded(&cells(sample.webcam()?)), source.at(sample.time_ms)?))
+            Some((padded(&cells(sample.webcam()?)), source.at(sample.time_ms)?))
         })
         .unzip();
     if samples.len() < MIN_SAMPLES {
@@ -114,12 +114,11 @@ pub(super) fn fit(
             map: if rank < CLUSTERS_WITH_MAPS { thumbnail(&map) } else { Vec::new() },
         }
     };
-    let steps =
-        samples.windows(2).map(|pair| features::distance_squared(&pair[0], &pair[1]).into());
+    let steps = samples.windows(2).map(|pair| distance_squared(&pair[0], &pair[1]).into());
     let cell_variance = median(steps).unwrap_or(0.0) / (2 * CELLS) as f64;
     let fitted = ClusterModel::fit(groups.iter().enumerate().map(cluster).collect(), cell_variance);
     let (model, unexplained) = fitted.ok_or(Reason::UnrelatedToStimulus)?;
-    Ok(Estimate {
+    Ok(Solution {
         parameters: Parameters::GaussianProcess(model),
         samples_used: samples.len(),
         doubt: (unexplained > 0.8).then_some(Reason::UnrelatedToStimulus),

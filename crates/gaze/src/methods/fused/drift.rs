@@ -1,9 +1,11 @@
 //! A slowly changing offset, which may change faster while the head moves to a new posture.
 
-use nalgebra::{Vector2, Vector4};
-use serde::{Deserialize, Serialize};
+use nalgebra::Vector4;
 
+use super::e_step::Derivatives;
+use crate::mapping::linear::{DriftPoint, drift_rad};
 use crate::sample::Sample;
+use crate::statistics::{mean, population_covariance};
 
 const SPACING_MS: f64 = 5000.0;
 /// How far the offset may creep in a minute.
@@ -12,48 +14,21 @@ const CREEP_RAD: f64 = 0.2_f64.to_radians();
 const JUMP_SHARE: f64 = 0.3;
 const SWAY_RAD: f64 = 3.0_f64.to_radians();
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
-pub struct DriftPoint {
-    pub time_ms: f64,
-    pub horizontal_rad: f64,
-    pub vertical_rad: f64,
-}
-
-pub(super) fn offset_rad(drift: &[DriftPoint], time_ms: f64) -> Vector2<f64> {
-    let offset = |point: &DriftPoint| Vector2::new(point.horizontal_rad, point.vertical_rad);
-    let (before, after) = drift.split_at(drift.partition_point(|point| point.time_ms <= time_ms));
-    match (before.last(), after.first()) {
-        (Some(a), Some(b)) => {
-            offset(a).lerp(&offset(b), (time_ms - a.time_ms) / (b.time_ms - a.time_ms))
-        }
-        (a, b) => a.or(b).map(offset).unwrap_or_default(),
-    }
-}
-
-/// What one moment says about the offset.
-pub(super) struct Evidence {
-    /// The slope of its log likelihood, and the curvature.
-    pub pull: Vector2<f64>,
-    pub firmness: Vector2<f64>,
-}
-
-/// A random walk over stretches of a few seconds.
-pub(super) struct Walk {
+/// The prior of the drift d, over stretches of a few seconds: d₀ ~ N(0, 1), and
+/// dₖ₊₁ - dₖ ~ N(0, qₖ).
+pub(super) struct RandomWalk {
     /// Each stretch's number of samples and mean time.
     stretches: Vec<(usize, f64)>,
-    /// The variance of the step from each stretch to the next.
-    steps: Vec<f64>,
+    /// qₖ.
+    variances: Vec<f64>,
 }
 
-impl Walk {
+impl RandomWalk {
     pub fn new(samples: &[&Sample]) -> Self {
         let stretch = |sample: &Sample| (sample.time_ms / SPACING_MS).floor();
         let groups: Vec<_> = samples.chunk_by(|a, b| stretch(a) == stretch(b)).collect();
-        let mean_ms = |group: &[&Sample]| {
-            group.iter().map(|sample| sample.time_ms).sum::<f64>() / group.len() as f64
-        };
-        let steps = groups.windows(2).map(|pair| {
+        let mean_ms = |group: &[&Sample]| mean(group.iter().map(|sample| sample.time_ms));
+        let variances = groups.windows(2).map(|pair| {
             let minutes = (mean_ms(pair[1]) - mean_ms(pair[0])) / 60_000.0;
             let ((before, unsure_before), (after, unsure_after)) =
                 (posture(pair[0]), posture(pair[1]));
@@ -64,32 +39,42 @@ impl Walk {
             minutes * CREEP_RAD.powi(2) + moved * JUMP_SHARE.powi(2) + 1e-12
         });
         Self {
-            steps: steps.collect(),
+            variances: variances.collect(),
             stretches: groups.iter().map(|group| (group.len(), mean_ms(group))).collect(),
         }
     }
 
-    /// One Newton step from `drift`, by a Kalman filter and smoother for each axis.
-    pub fn improve(&self, drift: &[DriftPoint], evidence: &[Evidence]) -> Vec<DriftPoint> {
+    /// One Newton step from the `drift` d̃. With each stretch's sums of gradients Gₖ and of
+    /// curvatures Hₖ, a Kalman filter and smoother find for each axis the d that maximises
+    ///
+    /// ```text
+    /// Σ [Gₖ (dₖ - d̃ₖ) - Hₖ (dₖ - d̃ₖ)² / 2] - Σ (dₖ₊₁ - dₖ)² / (2 qₖ) - d₀² / 2
+    /// ```
+    pub fn newton_step(
+        &self,
+        drift: &[DriftPoint],
+        derivatives: &[Derivatives],
+    ) -> Vec<DriftPoint> {
         let [horizontal, vertical] = [0, 1].map(|axis| {
-            let (mut rest, mut filtered) = (evidence, Vec::<(f64, f64)>::new());
+            let (mut rest, mut filtered) = (derivatives, Vec::<(f64, f64)>::new());
             for (index, &(count, time_ms)) in self.stretches.iter().enumerate() {
                 let (here, later) = rest.split_at(count);
                 rest = later;
-                let firmness: f64 = here.iter().map(|moment| moment.firmness[axis]).sum();
-                let pull: f64 = here.iter().map(|moment| moment.pull[axis]).sum();
+                let curvature: f64 = here.iter().map(|step| step.curvature[axis]).sum();
+                let gradient: f64 = here.iter().map(|step| step.gradient[axis]).sum();
                 let (mean, variance) = filtered
                     .last()
-                    .map_or((0.0, 1.0), |last| (last.0, last.1 + self.steps[index - 1]));
-                let precision = 1.0 / variance + firmness;
-                let mean = (mean / variance + pull + firmness * offset_rad(drift, time_ms)[axis])
-                    / precision;
+                    .map_or((0.0, 1.0), |last| (last.0, last.1 + self.variances[index - 1]));
+                let precision = 1.0 / variance + curvature;
+                let mean =
+                    (mean / variance + gradient + curvature * drift_rad(drift, time_ms)[axis])
+                        / precision;
                 filtered.push((mean, 1.0 / precision));
             }
-            for index in (0..self.steps.len()).rev() {
+            for index in (0..self.variances.len()).rev() {
                 let (mean, variance) = filtered[index];
                 filtered[index].0 +=
-                    variance / (variance + self.steps[index]) * (filtered[index + 1].0 - mean);
+                    variance / (variance + self.variances[index]) * (filtered[index + 1].0 - mean);
             }
             filtered
         });
@@ -110,7 +95,36 @@ fn posture(samples: &[&Sample]) -> (Vector4<f64>, f64) {
         let (head, at) = (features.head, features.head.position);
         Vector4::new(at.x / at.z, at.y / at.z, head.yaw_rad, head.pitch_rad).cast::<f64>()
     });
-    let count = samples.len() as f64;
-    let mean = poses.clone().sum::<Vector4<f64>>() / count;
-    (mean, poses.map(|pose| (pose - mean).norm_squared()).sum::<f64>() / (count * count))
+    let poses: Vec<_> = poses.collect();
+    let variance = population_covariance(&poses, &poses).trace() / poses.len() as f64;
+    (mean(poses), variance)
+}
+
+#[cfg(test)]
+mod tests {
+    use nalgebra::{Matrix3, Vector2, Vector3};
+
+    use super::*;
+
+    #[test]
+    fn the_smoother_solves_the_normal_equations() {
+        let (gradients, curvatures) =
+            (Vector3::new(30.0, -80.0, 10.0), Vector3::new(4e3, 1e3, 9e3));
+        let (old, [a, b]) = (0.02, [1e4, 300.0]);
+        let walk = RandomWalk {
+            stretches: vec![(1, 0.0), (1, 5000.0), (1, 10_000.0)],
+            variances: vec![1.0 / a, 1.0 / b],
+        };
+        let derivatives = [0, 1, 2].map(|k| Derivatives {
+            gradient: Vector2::repeat(gradients[k]),
+            curvature: Vector2::repeat(curvatures[k]),
+        });
+        let start = DriftPoint { time_ms: 0.0, horizontal_rad: old, vertical_rad: 0.0 };
+        let found = walk.newton_step(&[start], &derivatives);
+        let found = Vector3::from_fn(|k, _| found[k].horizontal_rad);
+
+        let prior = Matrix3::new(1.0 + a, -a, 0.0, -a, a + b, -b, 0.0, -b, b);
+        let precision: Matrix3<f64> = prior + Matrix3::from_diagonal(&curvatures);
+        assert!((precision * found - (gradients + curvatures * old)).amax() < 1e-9);
+    }
 }

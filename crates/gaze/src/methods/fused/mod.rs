@@ -2,31 +2,31 @@
 //! features are a noisy linear function of it. Both are found by expectation maximisation.
 //! `docs/calibration.md` gives the reasons for each part.
 
+mod design_matrix;
 mod drift;
+mod e_step;
 mod features;
-mod frames;
-mod halves;
+mod folds;
 mod infrared;
 mod lag;
-mod model;
-mod moments;
+mod m_step;
 mod posterior;
 mod regression;
-mod statistics;
+mod time_steps;
 mod trust;
+mod viewing_bias;
 mod webcam;
 
-pub use drift::DriftPoint;
-pub use features::{FEATURE_COUNT, feature_vector};
-pub use model::{LinearAngle, LinearModel, angles_from_point, point_from_angles};
 use nalgebra::Vector2;
 
-use self::halves::Halves;
-use self::moments::{Moment, STEP_MS};
-use self::posterior::{Likelihood, Sight};
-use self::trust::Signs;
+use self::folds::Folds;
+use self::posterior::{GazeEstimate, Likelihood};
+use self::time_steps::{STEP_MS, TimeStep};
+use self::trust::Diagnostics;
 use super::{Fit, Method, Parameters};
 use crate::calibration::{Calibration, Reason};
+use crate::mapping::linear::point_from_angles;
+pub use crate::mapping::linear::{DriftPoint, LinearAngle, LinearModel};
 use crate::sample::Sample;
 use crate::viewing::{Content, Stimulus, StimulusFixation, Viewing};
 
@@ -43,17 +43,17 @@ trait Solver {
     /// Whether the sample can enter a fit. The other methods get only samples that can.
     fn reads(&self, sample: &Sample) -> bool;
 
-    /// Fits a sample to each moment, from scratch or `from` an earlier fit.
+    /// Fits a sample to each time step, from scratch or `from` an earlier fit.
     fn solve(
         &self,
-        moments: &[&Moment],
+        steps: &[&TimeStep],
         samples: &[&Sample],
         from: Option<Solved<Self::State>>,
     ) -> Result<Solved<Self::State>, Reason>;
 
-    fn sights(&self, state: &Self::State, samples: &[&Sample]) -> Vec<Sight>;
+    fn estimates(&self, state: &Self::State, samples: &[&Sample]) -> Vec<GazeEstimate>;
 
-    fn expected_error_deg(&self, signs: &Signs) -> f64;
+    fn expected_error_deg(&self, diagnostics: &Diagnostics) -> f64;
 
     fn parameters(&self, state: &Self::State) -> Parameters;
 }
@@ -89,43 +89,39 @@ fn fit_with(solver: &impl Solver, viewing: &Viewing) -> Result<Fit, Reason> {
     let screen = &viewing.screen;
     let watched: Vec<_> =
         viewing.watched().map(|(sample, _)| sample).filter(|sample| solver.reads(sample)).collect();
-    let mut moments = moments::choose(viewing, &watched);
-    let viewing_ms = STEP_MS * moments.iter().map(|moment| moment.worth).sum::<f64>();
+    let mut steps = time_steps::choose(viewing, &watched);
+    let viewing_ms = STEP_MS * steps.iter().map(|step| step.weight).sum::<f64>();
     if viewing_ms < SHORTEST_MS {
         return Err(Reason::TooLittleViewing);
     }
 
     // Lag and interests are judged on held-out estimates, which no fit has bent towards the maps.
-    let mut samples = lag::showing(&moments, &watched, 0.0);
-    let mut halves = Halves::fit(solver, &moments, &samples, None)?;
-    moments::adapt(&mut moments, screen, &halves.held_out(solver, &samples), halves.noise_rad());
-    let lag_ms = lag::find(
-        screen,
-        &moments,
-        &watched,
-        &halves.held_out(solver, &watched),
-        halves.noise_rad(),
-    );
-    samples = lag::showing(&moments, &watched, lag_ms);
-    halves = Halves::fit(solver, &moments, &samples, Some(halves))?;
-    let held_out = halves.held_out(solver, &samples);
-    moments::adapt(&mut moments, screen, &held_out, halves.noise_rad());
+    let mut samples = lag::nearest_samples(&steps, &watched, 0.0);
+    let mut folds = Folds::fit(solver, &steps, &samples, None)?;
+    time_steps::adapt(&mut steps, screen, &folds.held_out(solver, &samples), folds.noise_rad());
+    let lag_ms =
+        lag::find(screen, &steps, &watched, &folds.held_out(solver, &watched), folds.noise_rad());
+    samples = lag::nearest_samples(&steps, &watched, lag_ms);
+    folds = Folds::fit(solver, &steps, &samples, Some(folds))?;
+    let held_out = folds.held_out(solver, &samples);
+    time_steps::adapt(&mut steps, screen, &held_out, folds.noise_rad());
 
-    let all = Vec::from_iter(&moments);
+    let all = Vec::from_iter(&steps);
     let rough = solver.solve(&all, &samples, None)?;
     let solved = solver.solve(&all, &samples, Some(rough))?;
-    let sights = solver.sights(&solved.state, &samples);
-    let signs = Signs::read(screen, &moments, &sights, &halves.each(solver, &samples), &held_out);
+    let estimates = solver.estimates(&solved.state, &samples);
+    let diagnostics =
+        Diagnostics::read(screen, &steps, &estimates, &folds.each(solver, &samples), &held_out);
     let doubt =
-        (viewing_ms < SHORTEST_READY_MS).then_some(Reason::TooLittleViewing).or(signs.doubt);
+        (viewing_ms < SHORTEST_READY_MS).then_some(Reason::TooLittleViewing).or(diagnostics.doubt);
     let calibration = Calibration {
         samples_used: samples.len(),
         lag_ms,
-        expected_error: Some(trust::with_interval(solver.expected_error_deg(&signs))),
+        expected_error: Some(trust::with_interval(solver.expected_error_deg(&diagnostics))),
         ..Calibration::new(Method::Fused, viewing, Some(solver.parameters(&solved.state)), doubt)
     };
     let contribution = match doubt {
-        None => contribution(viewing, &moments, &sights, solved.noise_rad),
+        None => contribution(viewing, &steps, &estimates, solved.noise_rad),
         Some(_) => Vec::new(),
     };
     Ok(Fit { calibration, contribution })
@@ -134,34 +130,35 @@ fn fit_with(solver: &impl Solver, viewing: &Viewing) -> Result<Fit, Reason> {
 /// Where this person probably looked in each stimulus.
 fn contribution(
     viewing: &Viewing,
-    moments: &[Moment],
-    sights: &[Sight],
+    steps: &[TimeStep],
+    estimates: &[GazeEstimate],
     noise_rad: Vector2<f64>,
 ) -> Vec<Vec<StimulusFixation>> {
-    let mut looks = vec![Vec::new(); viewing.stimuli.len()];
-    for (index, (moment, &sight)) in moments.iter().zip(sights).enumerate() {
+    let mut fixations = vec![Vec::new(); viewing.stimuli.len()];
+    for (index, (step, &estimate)) in steps.iter().zip(estimates).enumerate() {
         let posterior =
-            Likelihood::new(&viewing.screen, &moment.map, sight, noise_rad).posterior(&moment.map);
-        let point = viewing.screen.px_from_mm(point_from_angles(sight.eye, posterior.mean_rad));
-        let until_ms = moments.get(index + 1).map_or(f64::MAX, |next| next.time_ms);
-        let duration_ms = (until_ms - moment.time_ms).min(2.5 * STEP_MS);
-        for showing in
-            viewing.showings_at(moment.time_ms).filter(|showing| showing.rect.contains(point))
+            Likelihood::new(&viewing.screen, &step.map, estimate, noise_rad).posterior(&step.map);
+        let point = viewing.screen.px_from_mm(point_from_angles(estimate.eye, posterior.mean_rad));
+        let until_ms = steps.get(index + 1).map_or(f64::MAX, |next| next.time_ms);
+        let duration_ms = (until_ms - step.time_ms).min(2.5 * STEP_MS);
+        for presentation in viewing
+            .presentations_at(step.time_ms)
+            .filter(|presentation| presentation.rect.contains(point))
         {
             if viewing
                 .stimuli
-                .get(showing.stimulus)
+                .get(presentation.stimulus)
                 .is_some_and(|stimulus| !matches!(stimulus.content, Content::Warmup))
             {
-                let start_ms = showing.stimulus_time_ms(moment.time_ms) - duration_ms / 2.0;
-                looks[showing.stimulus].push(StimulusFixation {
+                let start_ms = presentation.stimulus_time_ms(step.time_ms) - duration_ms / 2.0;
+                fixations[presentation.stimulus].push(StimulusFixation {
                     viewer: 0,
                     start_ms,
                     duration_ms,
-                    point: showing.rect.stimulus_from_screen(point),
+                    point: presentation.rect.stimulus_from_screen(point),
                 });
             }
         }
     }
-    looks
+    fixations
 }

@@ -1,12 +1,12 @@
-//! The E-step: where the eye was, given a noisy estimate of it and an attention map.
+//! Where the eye was, given a noisy estimate of it and an attention map.
 
 use std::f64::consts::TAU;
 
 use nalgebra::Vector2;
 
-use super::model::{angles_from_point, point_from_angles};
-use crate::attention::Grid;
 use crate::geometry::{Screen, ScreenMm};
+use crate::grid::Grid;
+use crate::mapping::linear::{angles_from_point, point_from_angles};
 
 /// How often people look away from the screen, and how widely around its centre.
 const AWAY_SHARE: f64 = 0.02;
@@ -17,7 +17,7 @@ const REACH_SIGMAS: f64 = 4.0;
 
 /// An estimate of the gaze's angles, seen from an eye.
 #[derive(Clone, Copy)]
-pub(super) struct Sight {
+pub(super) struct GazeEstimate {
     pub eye: ScreenMm,
     pub angles_rad: Vector2<f64>,
 }
@@ -71,7 +71,7 @@ impl Likelihood {
     pub fn new(
         screen: &Screen,
         like: &Grid,
-        Sight { eye, angles_rad }: Sight,
+        GazeEstimate { eye, angles_rad }: GazeEstimate,
         noise_rad: Vector2<f64>,
     ) -> Self {
         let cells = [like.width(), like.height()];
@@ -86,7 +86,7 @@ impl Likelihood {
         let centre_rad = angles_from_point(eye, screen.mm_from_px(screen.centre()));
         let (offset, noise) = (angles_rad - centre_rad, noise_rad.component_mul(&noise_rad));
         let total = noise.add_scalar(AWAY_VARIANCE);
-        let pull = offset.component_div(&total);
+        let scaled = offset.component_div(&total);
         Self {
             eye,
             cell_mm,
@@ -96,15 +96,15 @@ impl Likelihood {
             }),
             scale: (1.0 - AWAY_SHARE) / (TAU * noise_rad.product()),
             away: Posterior {
-                mean_rad: centre_rad + pull * AWAY_VARIANCE,
+                mean_rad: centre_rad + scaled * AWAY_VARIANCE,
                 variance: noise.component_div(&total) * AWAY_VARIANCE,
-                density: AWAY_SHARE * (-0.5 * offset.dot(&pull)).exp().max(1e-12)
+                density: AWAY_SHARE * (-0.5 * offset.dot(&scaled)).exp().max(1e-12)
                     / (TAU * total.product().sqrt()),
             },
         }
     }
 
-    /// The density that a look away from the screen gives the estimate.
+    /// The density that a glance away from the screen gives the estimate.
     pub fn away_density(&self) -> f64 {
         self.away.density
     }
@@ -191,8 +191,8 @@ mod tests {
                 let squared = (x as f32 - 19.5).powi(2) + (y as f32 - 12.0).powi(2);
                 (-squared / 8.0).exp() / (std::f32::consts::TAU * 4.0)
             });
-            let sight = Sight { eye, angles_rad: Vector2::new(offset_mm / 1e4, 0.0) };
-            let found = Likelihood::new(&screen, &map, sight, Vector2::repeat(noise_mm / 1e4)).posterior(&map);
+            let estimate = GazeEstimate { eye, angles_rad: Vector2::new(offset_mm / 1e4, 0.0) };
+            let found = Likelihood::new(&screen, &map, estimate, Vector2::repeat(noise_mm / 1e4)).posterior(&map);
             let share = 400.0 / (400.0 + noise_mm * noise_mm);
             prop_assert!((found.mean_rad.x * 1e4 - offset_mm * share).abs() < 0.05);
             prop_assert!((found.variance.y * 1e8 / (noise_mm * noise_mm * share) - 1.0).abs() < 0.01);

@@ -1,14 +1,15 @@
 //! `fused` for a webcam, where every feature's weight is personal.
 
-use super::frames::{Estimator, Frames};
-use super::moments::Moment;
-use super::posterior::Sight;
+use super::design_matrix::{DesignMatrix, Estimator};
+use super::posterior::GazeEstimate;
 use super::regression::{Freedom, Regression};
-use super::trust::Signs;
+use super::time_steps::TimeStep;
+use super::trust::Diagnostics;
 use super::{FROZEN_RAD, Solved, Solver};
 use crate::calibration::Reason;
 use crate::geometry::Screen;
-use crate::methods::Parameters;
+use crate::mapping::Parameters;
+use crate::mapping::linear::features::feature_vector;
 use crate::sample::Sample;
 
 /// No tracker reports a head nearer or further than this, or a larger feature.
@@ -25,18 +26,18 @@ impl Solver for Webcam<'_> {
     fn reads(&self, sample: &Sample) -> bool {
         sample.webcam().is_some_and(|features| {
             DISTANCES_MM.contains(&features.head.position.z)
-                && super::feature_vector(features).iter().all(|value| value.abs() < LARGEST_FEATURE)
+                && feature_vector(features).iter().all(|value| value.abs() < LARGEST_FEATURE)
         })
     }
 
     fn solve(
         &self,
-        moments: &[&Moment],
+        steps: &[&TimeStep],
         samples: &[&Sample],
         from: Option<Solved<Estimator>>,
     ) -> Result<Solved<Estimator>, Reason> {
-        let regression = Regression::new(self.screen, moments, samples)?;
-        if regression.frames.movement_rad() < FROZEN_RAD {
+        let regression = Regression::new(self.screen, steps, samples)?;
+        if regression.design.movement_rad() < FROZEN_RAD {
             return Err(Reason::FrozenEye);
         }
         let drift = from.is_some();
@@ -47,17 +48,17 @@ impl Solver for Webcam<'_> {
         Ok(Solved { noise_rad: estimator.noise_rad, state: estimator })
     }
 
-    fn sights(&self, estimator: &Estimator, samples: &[&Sample]) -> Vec<Sight> {
+    fn estimates(&self, estimator: &Estimator, samples: &[&Sample]) -> Vec<GazeEstimate> {
         samples
             .chunks(2048)
-            .flat_map(|chunk| Frames::new(self.screen, chunk).sights(estimator))
+            .flat_map(|chunk| DesignMatrix::new(self.screen, chunk).estimates(estimator))
             .collect()
     }
 
-    /// Noisy features make the halves disagree, and little information leaves gain and offset
+    /// Noisy features make the folds disagree, and little information leaves gain and offset
     /// unsure. The two factors were fitted to spliced and simulated sessions.
-    fn expected_error_deg(&self, signs: &Signs) -> f64 {
-        (2.64 * signs.scatter_deg.powi(2) + 63.0 / signs.information.sqrt()).sqrt()
+    fn expected_error_deg(&self, diagnostics: &Diagnostics) -> f64 {
+        (2.64 * diagnostics.scatter_deg.powi(2) + 63.0 / diagnostics.information.sqrt()).sqrt()
     }
 
     fn parameters(&self, estimator: &Estimator) -> Parameters {

@@ -2,20 +2,21 @@
 
 use nalgebra::Vector2;
 
-use super::observation::Observation;
 use super::solver::nearest;
 use super::watched::Watched;
 use super::{EyeModel, Kappa, KappaRegion, WangJiSettings};
 use crate::calibration::Reason;
 use crate::geometry::{Screen, StimulusPoint};
 use crate::infrared::InfraredRig;
+use crate::mapping::eye::Observation;
 use crate::methods::explicit::Labelled;
 use crate::methods::maps::Maps;
-use crate::methods::{Estimate, Parameters, Settings, thin};
+use crate::methods::{Parameters, Settings, Solution, thin};
+use crate::statistics::mean;
 use crate::viewing::Viewing;
 
-/// The odds, against a map's peak, of a look where nothing is salient.
-const STRAY_LOOKS: f32 = 0.02;
+/// The odds, against a map's peak, of a fixation where nothing is salient.
+const STRAY_ODDS: f32 = 0.02;
 /// Beyond this RMS miss of its own targets, the eye was not on them.
 const WORST_FIT_MM: f64 = 60.0;
 
@@ -23,10 +24,10 @@ const WORST_FIT_MM: f64 = 60.0;
 pub(in crate::methods) fn centre_prior(
     viewing: &Viewing,
     settings: &WangJiSettings,
-) -> Result<Estimate, Reason> {
+) -> Result<Solution, Reason> {
     let watched = Watched::new(viewing, settings)?;
     let kappa = centred(&watched.observations, middle_mm(&viewing.screen), watched.bounds)?;
-    Ok(watched.estimate(Kappa::from_rad(kappa), None))
+    Ok(watched.solution(Kappa::from_rad(kappa), None))
 }
 
 fn middle_mm(screen: &Screen) -> Vector2<f64> {
@@ -47,7 +48,7 @@ pub(super) fn centred(
 pub(in crate::methods) fn saliency_prior(
     viewing: &Viewing,
     settings: &Settings,
-) -> Result<Estimate, Reason> {
+) -> Result<Solution, Reason> {
     let (watched, screen) = (Watched::new(viewing, &settings.wang_ji)?, viewing.screen);
     let mut maps = Maps::new(viewing, settings.maps);
     let pairs: Vec<_> = thin(&watched.observations, 1500)
@@ -61,7 +62,7 @@ pub(in crate::methods) fn saliency_prior(
             let at = seen.regard(kappa);
             let at = StimulusPoint::new(at.x / screen.width_mm, at.y / screen.height_mm);
             let inside = (0.0..=1.0).contains(&at.x) && (0.0..=1.0).contains(&at.y);
-            (if inside { map.sample(at) } else { 0.0 } + STRAY_LOOKS).ln()
+            (if inside { map.sample(at) } else { 0.0 } + STRAY_ODDS).ln()
         });
         (each.sum::<f32>(), kappa)
     };
@@ -73,7 +74,7 @@ pub(in crate::methods) fn saliency_prior(
         let scored = tried.map(|kappa| likelihood(watched.bounds.clamp(kappa)));
         kappa = scored.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(kappa, |best| best.1);
     }
-    Ok(watched.estimate(Kappa::from_rad(kappa), None))
+    Ok(watched.solution(Kappa::from_rad(kappa), None))
 }
 
 /// Eq. 4.
@@ -81,7 +82,7 @@ pub(in crate::methods) fn explicit(
     screen: &Screen,
     rig: &InfraredRig,
     labelled: &[Labelled],
-) -> Result<Estimate, Reason> {
+) -> Result<Solution, Reason> {
     let observe = |row: &Labelled| {
         let target = Vector2::new(row.target.x, row.target.y);
         Some((Observation::new(screen, Some(rig), row.sample)?, target))
@@ -93,12 +94,12 @@ pub(in crate::methods) fn explicit(
     let pairs: Vec<_> = observed.iter().map(|(seen, target)| (seen, *target)).collect();
     let kappa = nearest(&pairs, KappaRegion::within(30.0)).ok_or(Reason::Unstable)?;
     let misses = pairs.iter().map(|(seen, target)| (seen.regard(kappa) - target).norm_squared());
-    let miss_mm = (misses.sum::<f64>() / pairs.len() as f64).sqrt();
+    let miss_mm = mean(misses).sqrt();
     let frozen = pairs.iter().all(|(seen, _)| seen.iris_rad == pairs[0].0.iris_rad)
         && pairs.iter().any(|(_, target)| *target != pairs[0].1);
     let kappa = Kappa::from_rad(kappa);
     let model = EyeModel { kappa, gains: [1.0; 2], rig: Some(rig.clone()), search: None };
-    Ok(Estimate {
+    Ok(Solution {
         parameters: Parameters::Eye(Box::new(model)),
         samples_used: pairs.len(),
         doubt: (frozen.then_some(Reason::FrozenEye))

@@ -2,12 +2,16 @@
 
 use nalgebra::{Matrix2, Matrix2x6, Matrix6, Vector2};
 
-use super::observation::Observation;
+use super::region::Feasible;
 use super::solver::Objective;
 use super::{Kappa, KappaRegion, KappaSearch, Regression, Variant, WangJiSettings};
 use crate::geometry::Screen;
+use crate::mapping::eye::Observation;
+use crate::statistics::mean;
 
 const SETTLED_RAD: f64 = 2e-6;
+/// Steps that shrink more slowly than by this ratio say too little about where they will end.
+const MAX_RATIO: f64 = 0.995;
 const OBJECTIVE_STEPS: u32 = 17;
 
 pub(super) struct HardEm<'a> {
@@ -15,7 +19,7 @@ pub(super) struct HardEm<'a> {
     pub screen: &'a Screen,
     pub settings: &'a WangJiSettings,
     pub bounds: KappaRegion,
-    pub feasible_region: KappaRegion,
+    pub feasible: &'a Feasible,
     /// A kappa to take without any iteration.
     pub chosen_rad: Option<Vector2<f64>>,
 }
@@ -32,6 +36,7 @@ impl HardEm<'_> {
         if let Some(chosen) = self.chosen_rad {
             (kappa, converged) = (chosen, true);
         }
+        let mut last_change = None;
         let (regression, objective) = loop {
             let regards = self.regards(kappa);
             let regression = if variant == Variant::Frozen { initial } else { regress(&regards) };
@@ -43,8 +48,13 @@ impl HardEm<'_> {
             if done {
                 break (regression, objective);
             }
-            let next = objective.minimum(self.feasible_region)?;
-            (converged, kappa) = ((next - kappa).norm() < SETTLED_RAD, next);
+            let next = objective.minimum(self.feasible.core)?;
+            let change = next - kappa;
+            converged = change.norm() < SETTLED_RAD;
+            (kappa, last_change) = match last_change.and_then(|last| remainder(last, change)) {
+                Some(rest) if !converged => (self.feasible.core.clamp(next + rest), None),
+                _ => (next, Some(change)),
+            };
             iterations += 1;
         };
         let search = KappaSearch {
@@ -52,7 +62,7 @@ impl HardEm<'_> {
             regression: rows(&regression),
             initial_regression: rows(&initial),
             bounds: self.bounds,
-            feasible_region: self.feasible_region,
+            feasible_region: self.feasible.region,
             iterations,
             converged,
             path,
@@ -88,16 +98,18 @@ impl HardEm<'_> {
     ) -> Objective {
         let share = 1.0 / regards.len() as f64;
         let mut objective = Objective::about(kappa_rad);
-        let (mut mean, mut mean_slope) = (Vector2::zeros(), Matrix2::zeros());
         for (seen, (point, slope)) in self.observations.iter().zip(regards) {
             let apart = point - regression * seen.features;
             objective.add(share, Vector2::zeros(), slope);
             objective.add(share * self.settings.complementary_weight, apart, slope);
-            mean += point * share;
-            mean_slope += slope * share;
         }
         let centre = Vector2::new(self.screen.width_mm, self.screen.height_mm) / 2.0;
-        objective.add(self.settings.centre_weight, mean - centre, &mean_slope);
+        let miss = mean(regards.iter().map(|regard| regard.0)) - centre;
+        objective.add(
+            self.settings.centre_weight,
+            miss,
+            &mean(regards.iter().map(|regard| regard.1)),
+        );
         objective
     }
 
@@ -109,6 +121,13 @@ impl HardEm<'_> {
             |pitch| (0..OBJECTIVE_STEPS).map(|yaw| objective.at(at(yaw, pitch)) as f32).collect();
         (0..OBJECTIVE_STEPS).map(row).collect()
     }
+}
+
+/// The sum of all steps to come, if each shrinks as the last did (Aitken's extrapolation). With the
+/// paper's weights a step covers only 1.4% of the way, and some 500 would be needed.
+fn remainder(before: Vector2<f64>, last: Vector2<f64>) -> Option<Vector2<f64>> {
+    let ratio = last.dot(&before) / before.norm_squared();
+    (0.0..MAX_RATIO).contains(&ratio).then(|| last * ratio / (1.0 - ratio))
 }
 
 fn rows(matrix: &Matrix2x6<f64>) -> Regression {

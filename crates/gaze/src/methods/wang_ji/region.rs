@@ -2,13 +2,16 @@
 //!
 //! The paper intersects every sample's region, which noise or one glance away leaves empty. Here
 //! glances away are first set aside, about the kappa that keeps the most samples on the screen.
+//! Where noise still makes opposite edges contradict each other, the region spans what each of them
+//! asks for: those are the kappas that leave the least gaze over the two edges together.
 
 use nalgebra::Vector2;
 
-use super::observation::Observation;
 use super::watched::Watched;
 use super::{KappaRegion, Variant};
 use crate::geometry::Screen;
+use crate::mapping::eye::Observation;
+use crate::statistics::{mean, median};
 
 /// Where some samples stay off the screen whatever kappa is, others may have been pulled onto it
 /// wrongly. So the search for glances also accepts a kappa that loses this many more for each.
@@ -20,9 +23,14 @@ const EDGE_SHARE: f64 = 0.002;
 /// And over this many more for each glance found, which stand for those that were not. That steadies
 /// the region's mean but widens it, so hard EM, which ends on its border, does without.
 const EDGE_SAMPLES_PER_GLANCE: f64 = 0.2;
+/// The median distance between two values with Gaussian noise, in its deviations.
+const MEDIAN_JUMP: f64 = 0.954;
 
 pub(super) struct Feasible {
     pub region: KappaRegion,
+    /// The part of the region from which kappa is chosen: what the edges agree on, or else the one
+    /// kappa that contradicts them the least.
+    pub core: KappaRegion,
     /// The observations that are no glances away.
     pub kept: Vec<Observation>,
     /// The kappa that leaves each edge of the screen a margin in proportion to the gaze's reach
@@ -52,8 +60,16 @@ pub(super) fn feasible(watched: &Watched, variant: Variant) -> Option<Feasible> 
     let across = overlap(&intervals(&kept, screen, None), outermost as usize, [low.x, high.x])?;
     let upward =
         overlap(&intervals(&kept, screen, Some(yaw)), outermost as usize, [low.y, high.y])?;
-    let [low, balanced_rad, high] = [0, 1, 2].map(|i| Vector2::new(across[i], upward[i]));
-    Some(Feasible { region: KappaRegion::from_rad(low, high), kept, balanced_rad })
+    let both = |ends: fn(&Overlap) -> [f64; 2]| {
+        let [low, high] = [0, 1].map(|end| Vector2::new(ends(&across)[end], ends(&upward)[end]));
+        KappaRegion::from_rad(low, high)
+    };
+    Some(Feasible {
+        region: both(|axis| axis.region),
+        core: both(|axis| axis.core),
+        kept,
+        balanced_rad: Vector2::new(across.balanced, upward.balanced),
+    })
 }
 
 /// The middle of the part of `allowed` that lies in about the most of the intervals.
@@ -77,21 +93,38 @@ fn most_kept(intervals: &[[f64; 2]], [low, high]: [f64; 2]) -> f64 {
     from.midpoint(to)
 }
 
-/// The low end, the balanced point and the high end of what the intervals share. Where noise
-/// leaves them nothing in common, all three are the point that they miss the least.
-fn overlap(intervals: &[[f64; 2]], outermost: usize, [low, high]: [f64; 2]) -> Option<[f64; 3]> {
+/// [`Feasible`] along one of kappa's angles.
+struct Overlap {
+    region: [f64; 2],
+    core: [f64; 2],
+    balanced: f64,
+}
+
+/// What the intervals of samples in order of time share.
+fn overlap(intervals: &[[f64; 2]], outermost: usize, [low, high]: [f64; 2]) -> Option<Overlap> {
     let outermost = outermost.clamp(1, intervals.len().div_ceil(4).max(1));
     let edge_and_reach = |inwards: fn(&[f64; 2]) -> f64| {
         let mut ends: Vec<f64> = intervals.iter().map(inwards).collect();
         ends.sort_by(|a, b| b.total_cmp(a));
-        let edge = ends.get(..outermost)?.iter().sum::<f64>() / outermost as f64;
-        Some((edge, (edge - ends[ends.len() / 2]).max(1e-9)))
+        let edge = mean(ends.get(..outermost)?.iter().copied());
+        Some((edge, (edge - median(ends)?).max(1e-9)))
     };
     let (from, reach_below) = edge_and_reach(|interval| interval[0])?;
     let (negated_to, reach_above) = edge_and_reach(|interval| -interval[1])?;
-    let middle = from.midpoint(-negated_to);
-    let [from, to] = [from.min(middle), middle.max(-negated_to)].map(|end| end.clamp(low, high));
-    Some([from, from + (to - from) * reach_below / (reach_below + reach_above), to])
+    let (to, allowed) = (-negated_to, |end: f64| end.clamp(low, high));
+    let middle = from.midpoint(to);
+    let core = [from.min(middle), middle.max(to)].map(allowed);
+
+    // The few outermost samples place an edge no more finely than their own noise.
+    let jumps = intervals.windows(2).map(|pair| (pair[1][0] - pair[0][0]).abs());
+    let noise = median(jumps).unwrap_or(0.0) / MEDIAN_JUMP;
+    let [start, end] = [from.min(to), from.max(to)].map(allowed);
+    let lacking = (noise - (end - start) / 2.0).max(0.0);
+    Some(Overlap {
+        region: [start - lacking, end + lacking].map(allowed),
+        core,
+        balanced: core[0] + (core[1] - core[0]) * reach_below / (reach_below + reach_above),
+    })
 }
 
 #[cfg(test)]
@@ -108,11 +141,26 @@ mod tests {
             let low = intervals.iter().map(|interval| interval.0).fold(-5.0, f64::max);
             let high = intervals.iter().map(|interval| interval.1).fold(5.0, f64::min);
             let intervals: Vec<[f64; 2]> = intervals.into_iter().map(Into::into).collect();
-            let [from, balanced, to] = overlap(&intervals, 1, [-5.0, 5.0]).unwrap();
-            prop_assert_eq!([from, to], [low, high]);
+            let Overlap { region, core, balanced } = overlap(&intervals, 1, [-5.0, 5.0]).unwrap();
+            prop_assert_eq!(core, [low, high]);
+            prop_assert!(region[0] <= low && high <= region[1]);
             prop_assert!((low - 1e-9..=high + 1e-9).contains(&balanced));
             prop_assert_eq!(most_kept(&intervals, [-5.0, 5.0]), low.midpoint(high));
         }
+    }
+
+    #[test]
+    fn edges_that_contradict_each_other_give_the_stretch_between_them() {
+        let fixations = [[[2.0, 9.0]; 5], [[-8.0, -1.0]; 5]];
+        let found = overlap(fixations.as_flattened(), 1, [-5.0, 5.0]).unwrap();
+        assert_eq!((found.region, found.core), ([-1.0, 2.0], [0.5, 0.5]));
+    }
+
+    #[test]
+    fn a_region_is_no_narrower_than_the_noise() {
+        let jitter = [[[0.0, 1.0], [-1.0, 0.0]]; 5];
+        let found = overlap(jitter.as_flattened(), 1, [-5.0, 5.0]).unwrap();
+        assert_eq!(found.region, [-1.0 / MEDIAN_JUMP, 1.0 / MEDIAN_JUMP]);
     }
 
     #[test]

@@ -1,23 +1,9 @@
-//! What can be adjusted in Wang and Ji's method. The defaults are the paper's.
+//! What can be adjusted in Wang and Ji's method. The weights and bounds are the paper's.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Kappa, KappaRegion};
+use super::{Kappa, KappaRegion, Variant};
 use crate::methods::SettingRange;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "schema", schema(as = WangJiVariant))]
-#[serde(rename_all = "snake_case")]
-pub enum Variant {
-    /// Hard EM that fits A again at each iteration, as Table 2 implies.
-    #[default]
-    Refitted,
-    /// Hard EM with A as first fitted, as Algorithm 1 has it.
-    Frozen,
-    /// The feasible region's mean, as in section 5.5, with no iterations.
-    RegionMiddle,
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]

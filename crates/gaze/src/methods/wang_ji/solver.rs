@@ -9,7 +9,7 @@ use basin::{
 use nalgebra::{Matrix2, Vector2};
 
 use super::KappaRegion;
-use super::observation::Observation;
+use crate::mapping::eye::Observation;
 
 /// A weighted sum of squared distances on the screen, each linearised about one kappa.
 #[derive(Clone, Copy, Debug)]

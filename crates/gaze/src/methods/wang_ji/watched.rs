@@ -2,12 +2,12 @@
 
 use nalgebra::Vector2;
 
-use super::observation::Observation;
 use super::{EyeModel, Kappa, KappaRegion, KappaSearch, WangJiSettings};
 use crate::calibration::Reason;
-use crate::methods::{Estimate, MIN_SAMPLES, Parameters};
+use crate::mapping::eye::Observation;
+use crate::methods::{MIN_SAMPLES, Parameters, Solution};
 use crate::sample::Reading;
-use crate::statistics::mean;
+use crate::statistics::{mean, population_covariance};
 use crate::viewing::Viewing;
 
 const FROZEN_DEG: f64 = 0.4;
@@ -63,26 +63,22 @@ impl<'a> Watched<'a> {
         self.on_screen(kappa_rad, 0.0).len() as f64 / self.observations.len() as f64
     }
 
-    pub fn estimate(&self, kappa: Kappa, search: Option<KappaSearch>) -> Estimate {
+    pub fn solution(&self, kappa: Kappa, search: Option<KappaSearch>) -> Solution {
+        let unrelated = self.on_screen_share(kappa.rad()) < 0.5;
+        let unfinished = search.as_ref().is_some_and(|search| !search.converged);
         let model = EyeModel { kappa, gains: self.gains, rig: self.viewing.rig.clone(), search };
-        Estimate {
+        Solution {
             parameters: Parameters::Eye(Box::new(model)),
             samples_used: self.observations.len(),
-            doubt: (self.on_screen_share(kappa.rad()) < 0.5).then_some(Reason::UnrelatedToStimulus),
+            doubt: (unrelated.then_some(Reason::UnrelatedToStimulus))
+                .or(unfinished.then_some(Reason::NotConverged)),
         }
     }
 }
 
-fn covariance(values: impl Iterator<Item = (f64, f64)> + Clone) -> f64 {
-    let (a, b) = (mean(values.clone().map(|v| v.0)), mean(values.clone().map(|v| v.1)));
-    mean(values.map(|value| (value.0 - a) * (value.1 - b)))
-}
-
 fn check_movement(observations: &[Observation]) -> Result<(), Reason> {
-    let variance = |axis: usize| {
-        covariance(observations.iter().map(|seen| (seen.iris_rad[axis], seen.iris_rad[axis])))
-    };
-    let spread = (variance(0) + variance(1)).sqrt();
+    let irises: Vec<_> = observations.iter().map(|seen| seen.iris_rad).collect();
+    let spread = population_covariance(&irises, &irises).trace().sqrt();
     let steps = observations.windows(2).map(|pair| pair[1].iris_rad - pair[0].iris_rad);
     let noise = mean(steps.map(|step| step.norm_squared() / 2.0)).sqrt();
     let movement = (spread * spread - noise * noise).max(0.0).sqrt();
@@ -99,11 +95,9 @@ fn gain(observations: &[Observation], axis: usize, spread_rad: f64) -> f64 {
     let rest = |seen: &Observation| {
         seen.pose_rad[axis] + [seen.origin.x, -seen.origin.y][axis] / seen.origin.z
     };
-    let iris = |seen: &Observation| seen.iris_rad[axis];
-    let all = || observations.iter();
-    let irises = covariance(all().map(|seen| (iris(seen), iris(seen))));
-    let both = covariance(all().map(|seen| (iris(seen), rest(seen))));
-    let rests = covariance(all().map(|seen| (rest(seen), rest(seen))));
+    let pairs: Vec<_> =
+        observations.iter().map(|seen| Vector2::new(seen.iris_rad[axis], rest(seen))).collect();
+    let [[irises, both], [_, rests]]: [[f64; 2]; 2] = population_covariance(&pairs, &pairs).into();
     let room = (both * both - irises * (rests - spread_rad * spread_rad)).max(0.0);
     ((room.sqrt() - both) / irises.max(f64::MIN_POSITIVE)).clamp(GAIN_RANGE[0], GAIN_RANGE[1])
 }

@@ -1,6 +1,7 @@
 //! A small map of numbers over a picture.
 
 use crate::geometry::StimulusPoint;
+use crate::statistics::mean;
 
 /// Values row by row, each standing for the middle of its cell.
 #[derive(Clone, Debug, PartialEq)]
@@ -71,6 +72,10 @@ impl Grid {
 
     pub fn sum(&self) -> f32 {
         self.values.iter().sum()
+    }
+
+    pub fn mean(&self) -> f32 {
+        mean(self.values.iter().copied())
     }
 
     pub fn map(mut self, change: impl Fn(f32) -> f32) -> Self {
@@ -164,8 +169,7 @@ mod tests {
         #[test]
         fn resizing_keeps_the_mean(from in (1..40usize, 1..40usize), to in (1..40usize, 1..40usize)) {
             let grid = Grid::from_fn(from.0, from.1, |x, y| ((x * 7 + y * 13) % 11) as f32);
-            let mean = |grid: &Grid| grid.sum() / grid.values().len() as f32;
-            prop_assert!((mean(&grid) - mean(&grid.resize(to.0, to.1))).abs() < 1e-3);
+            prop_assert!((grid.mean() - grid.resize(to.0, to.1).mean()).abs() < 1e-3);
         }
     }
 }

@@ -2,13 +2,13 @@
 
 use nalgebra::{DMatrix, DVector, Vector2};
 
-use super::drift::{self, DriftPoint};
-use super::features::{self, FEATURE_COUNT, feature_vector};
-use super::model::{LinearAngle, LinearModel};
-use super::posterior::Sight;
-use super::statistics::covariance;
+use super::features;
+use super::posterior::GazeEstimate;
 use crate::geometry::{Screen, ScreenMm};
+use crate::mapping::linear::features::{FEATURE_COUNT, feature_vector};
+use crate::mapping::linear::{DriftPoint, LinearAngle, LinearModel, drift_rad};
 use crate::sample::Sample;
+use crate::statistics::population_covariance;
 
 /// A fit under way.
 #[derive(Clone)]
@@ -19,7 +19,7 @@ pub(super) struct Estimator {
     pub drift: Vec<DriftPoint>,
     /// How far this person looks from where others would, when viewing freely. It is part of
     /// their behaviour, not of the calibration.
-    pub habit_rad: Vector2<f64>,
+    pub viewing_bias_rad: Vector2<f64>,
     /// The blur with which estimates are compared to maps.
     pub noise_rad: Vector2<f64>,
 }
@@ -36,7 +36,7 @@ impl Estimator {
 }
 
 /// Samples laid out for arithmetic.
-pub(super) struct Frames {
+pub(super) struct DesignMatrix {
     times_ms: Vec<f64>,
     pub eyes: Vec<ScreenMm>,
     pub to_camera: Vec<Vector2<f64>>,
@@ -45,7 +45,7 @@ pub(super) struct Frames {
     pub features: DMatrix<f32>,
 }
 
-impl Frames {
+impl DesignMatrix {
     pub fn new(screen: &Screen, samples: &[&Sample]) -> Self {
         let webcam = || samples.iter().filter_map(|sample| sample.webcam());
         let eyes: Vec<_> =
@@ -67,8 +67,7 @@ impl Frames {
 
     /// What the estimator adds to each sample's weighted features, besides its intercept.
     pub fn bases(&self, estimator: &Estimator) -> impl Iterator<Item = Vector2<f64>> {
-        let drift =
-            self.times_ms.iter().map(|&time_ms| drift::offset_rad(&estimator.drift, time_ms));
+        let drift = self.times_ms.iter().map(|&time_ms| drift_rad(&estimator.drift, time_ms));
         self.to_camera.iter().zip(drift).map(|(to_camera, drift)| to_camera + drift)
     }
 
@@ -76,19 +75,19 @@ impl Frames {
         Vector2::from_column_slice(weights.tr_mul(&self.mean).as_slice())
     }
 
-    pub fn sights(&self, estimator: &Estimator) -> Vec<Sight> {
+    pub fn estimates(&self, estimator: &Estimator) -> Vec<GazeEstimate> {
         let offset = estimator.intercept + self.at_mean(&estimator.weights);
         let angles = self.weigh(&estimator.weights).into_iter().zip(self.bases(estimator));
         angles
             .zip(&self.eyes)
-            .map(|((angles, base), &eye)| Sight { eye, angles_rad: angles + base + offset })
+            .map(|((angles, base), &eye)| GazeEstimate { eye, angles_rad: angles + base + offset })
             .collect()
     }
 
     /// How much average eyes with these features would have moved, along the wider axis.
     pub fn movement_rad(&self) -> f64 {
         let angles = self.weigh(&features::average_eyes());
-        covariance(&angles, &angles).diagonal().max().sqrt()
+        population_covariance(&angles, &angles).diagonal().max().sqrt()
     }
 }
 

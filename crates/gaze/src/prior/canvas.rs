@@ -2,8 +2,8 @@
 
 use nalgebra::Vector2;
 
-use super::Grid;
 use crate::geometry::{Screen, ScreenPx, ScreenRect, StimulusPoint};
+use crate::grid::Grid;
 
 const CELLS: f64 = 1000.0;
 /// A blob narrower than this, in cells, would be pulled to the middle of one.

@@ -4,18 +4,18 @@ use nalgebra::{Matrix2, Rotation2, Vector2, Vector6};
 
 use crate::geometry::{Screen, ScreenMm};
 use crate::infrared::{InfraredFeatures, InfraredRig};
+use crate::mapping::WIDEST_RAD;
 use crate::sample::{Reading, Sample, WebcamFeatures};
+use crate::statistics::mean;
 
 /// An average eye's corner distance over its radius to the iris.
 const RAD_PER_CORNER_DISTANCE: f64 = 2.6;
 /// How far the corners stand in front of the eyeball's centre, in that radius.
 const CORNER_DEPTH: f64 = 0.6;
-/// Past this, a ray all but misses the screen's plane.
-const WIDEST_RAD: f64 = 1.4;
 
 /// Angles are yaw, to the screen's right, and pitch, up.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Observation {
+pub struct Observation {
     pub time_ms: f64,
     /// Where the gaze starts.
     pub origin: ScreenMm,
@@ -37,8 +37,7 @@ impl Observation {
 
     fn infrared(sample: &Sample, rig: &InfraredRig, features: &InfraredFeatures) -> Option<Self> {
         let axis = rig.optical_axis(features)?;
-        let glints = features.glints.iter().map(|glint| Vector2::new(glint.x, glint.y));
-        let glint = glints.sum::<Vector2<f64>>() / features.glints.len() as f64;
+        let glint = mean(features.glints.iter().map(|glint| Vector2::new(glint.x, glint.y)));
         let (pupil, eye) = (features.pupil, axis.eyeball());
         Some(Self {
             time_ms: sample.time_ms,

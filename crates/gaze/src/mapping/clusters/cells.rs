@@ -6,10 +6,10 @@ const ROWS: usize = 3;
 const COLUMNS: usize = 5;
 pub const CELLS: usize = 2 * ROWS * COLUMNS;
 /// With zeros added, so that sums run in whole SIMD registers.
-pub(super) const PADDED: usize = CELLS.next_multiple_of(LANES);
+pub const PADDED: usize = CELLS.next_multiple_of(LANES);
 const LANES: usize = 8;
 
-pub(super) type Cells = [f32; PADDED];
+pub type Cells = [f32; PADDED];
 
 /// For each eye, row by row, the mean of the grid over each cell as (value - 128) / 36.
 pub fn cells(features: &WebcamFeatures) -> [f32; CELLS] {
@@ -26,24 +26,24 @@ pub fn cells(features: &WebcamFeatures) -> [f32; CELLS] {
     cells.map(|(sum, count)| (sum / count - 128.0) / GRID_CONTRAST)
 }
 
-pub(super) fn padded(cells: &[f32]) -> Cells {
+pub fn padded(cells: &[f32]) -> Cells {
     std::array::from_fn(|index| cells.get(index).copied().unwrap_or(0.0))
 }
 
 #[inline]
-pub(super) fn minus(a: &Cells, b: &Cells) -> Cells {
+pub fn minus(a: &Cells, b: &Cells) -> Cells {
     let mut difference = *a;
     add_scaled(&mut difference, -1.0, b);
     difference
 }
 
 #[inline]
-pub(super) fn add_scaled(sum: &mut Cells, weight: f32, cells: &Cells) {
+pub fn add_scaled(sum: &mut Cells, weight: f32, cells: &Cells) {
     sum.iter_mut().zip(cells).for_each(|(sum, cell)| *sum += weight * cell);
 }
 
 #[inline]
-pub(super) fn distance_squared(a: &Cells, b: &Cells) -> f32 {
+pub fn distance_squared(a: &Cells, b: &Cells) -> f32 {
     let mut lanes = [0.0; LANES];
     for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
         for lane in 0..LANES {

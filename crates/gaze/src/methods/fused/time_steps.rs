@@ -1,32 +1,34 @@
-//! The moments that a fit rests on, each with an attention map suited to this person's interests.
+//! A fit's time steps, each with an attention map suited to this person's interests.
 
 use nalgebra::Vector2;
 
-use super::posterior::{Likelihood, Sight};
-use crate::attention::{Cue, Grid, Prior};
+use super::posterior::{GazeEstimate, Likelihood};
 use crate::geometry::Screen;
+use crate::grid::Grid;
+use crate::prior::{Cue, Prior};
 use crate::sample::Sample;
+use crate::statistics::mean;
 use crate::viewing::{Content, StimulusPresentation, Viewing};
 
 /// A short viewing uses every frame, and a longer one this many.
 const ENOUGH: f64 = 1800.0;
 /// Up to this spacing, that is; then the count grows again, to follow drift, up to a limit.
 const WIDEST_SPACING_MS: f64 = 250.0;
-const MOST: f64 = 7200.0;
+const MAX_STEPS: f64 = 7200.0;
 /// Frames closer together than this say no more about where the person looked than one does.
 pub(super) const STEP_MS: f64 = 100.0;
-/// The typical weights count for as much as this many moments.
+/// The typical weights count for as much as this many time steps.
 const TYPICAL_COUNTS_FOR: f64 = 30.0;
 const FOLLOWED_SHARE: f64 = 0.25;
 
-pub(super) struct Moment {
+pub(super) struct TimeStep {
     pub time_ms: f64,
-    /// The steps of viewing that it stands for, up to 1.
-    pub worth: f64,
+    /// How much of [`STEP_MS`] of viewing it stands for, up to 1.
+    pub weight: f64,
     pub map: Grid,
     /// Whether it is in a warm-up that the person follows. Then its map owes nothing to their
-    /// habits of looking, and alone shows the true offset.
-    pub anchors: bool,
+    /// viewing bias, and alone shows the true offset.
+    pub follows_warmup: bool,
     layers: Vec<Layer>,
 }
 
@@ -58,10 +60,10 @@ impl Layer {
     }
 }
 
-impl Moment {
+impl TimeStep {
     /// Whether the map says when the eye moves, which a video's content does only roughly.
     pub fn keeps_time(&self) -> bool {
-        self.anchors || self.layers.iter().any(|layer| layer.cue == Cue::ReferenceNow)
+        self.follows_warmup || self.layers.iter().any(|layer| layer.cue == Cue::ReferenceNow)
     }
 
     fn total(&self, weights: &Weights) -> f64 {
@@ -71,7 +73,7 @@ impl Moment {
     fn mix(&mut self, weights: &Weights) {
         let total = self.total(weights);
         let followed = weights[Cue::Warmup as usize] > FOLLOWED_SHARE * total;
-        self.anchors = followed && self.layers.iter().any(|layer| layer.cue == Cue::Warmup);
+        self.follows_warmup = followed && self.layers.iter().any(|layer| layer.cue == Cue::Warmup);
         self.map.values_mut().fill(0.0);
         for layer in &self.layers {
             let weight = layer.unit * (weights[layer.cue as usize] / total) as f32;
@@ -82,75 +84,74 @@ impl Moment {
     }
 }
 
-/// Moments at the times of some of `samples`, with a typical viewer's maps.
-pub(super) fn choose(viewing: &Viewing, samples: &[&Sample]) -> Vec<Moment> {
+/// Time steps at the times of some of `samples`, with a typical viewer's maps.
+pub(super) fn choose(viewing: &Viewing, samples: &[&Sample]) -> Vec<TimeStep> {
     let gaps = samples.windows(2).map(|pair| pair[1].time_ms - pair[0].time_ms);
     let watched_ms: f64 = gaps.map(|gap_ms| gap_ms.min(STEP_MS)).sum();
-    let spacing_ms = (watched_ms / ENOUGH).min(WIDEST_SPACING_MS).max(watched_ms / MOST);
-    let is_warmup = |showing: &StimulusPresentation| {
-        let stimulus = viewing.stimuli.get(showing.stimulus);
+    let spacing_ms = (watched_ms / ENOUGH).min(WIDEST_SPACING_MS).max(watched_ms / MAX_STEPS);
+    let is_warmup = |presentation: &StimulusPresentation| {
+        let stimulus = viewing.stimuli.get(presentation.stimulus);
         stimulus.is_some_and(|stimulus| matches!(stimulus.content, Content::Warmup))
     };
-    let warmups = viewing.showings.iter().filter(|showing| is_warmup(showing));
-    let warmup_ms: f64 = warmups.map(|showing| showing.end_ms - showing.start_ms).sum();
-    let warmup_spacing_ms = spacing_ms.min(STEP_MS.max(warmup_ms / MOST));
-    let (prior, mut moments) = (Prior::new(viewing), Vec::<Moment>::new());
+    let warmups = viewing.presentations.iter().filter(|presentation| is_warmup(presentation));
+    let warmup_ms: f64 =
+        warmups.map(|presentation| presentation.end_ms - presentation.start_ms).sum();
+    let warmup_spacing_ms = spacing_ms.min(STEP_MS.max(warmup_ms / MAX_STEPS));
+    let (prior, mut steps) = (Prior::new(viewing), Vec::<TimeStep>::new());
     for &&Sample { time_ms, .. } in samples {
-        let gap_ms = moments.last().map_or(f64::MAX, |last| time_ms - last.time_ms);
-        let in_warmup = viewing.showing_at(time_ms).is_some_and(is_warmup);
+        let gap_ms = steps.last().map_or(f64::MAX, |last| time_ms - last.time_ms);
+        let in_warmup = viewing.presentation_at(time_ms).is_some_and(is_warmup);
         let spacing_ms = if in_warmup { warmup_spacing_ms } else { spacing_ms };
         if gap_ms > 0.85 * spacing_ms
             && let Some(cues) = prior.cues(time_ms)
         {
-            let (worth, map) = ((gap_ms / STEP_MS).min(1.0), cues[0].1.clone());
-            let mut moment = Moment {
+            let (weight, map) = ((gap_ms / STEP_MS).min(1.0), cues[0].1.clone());
+            let mut step = TimeStep {
                 time_ms,
-                worth,
+                weight,
                 map,
-                anchors: false,
+                follows_warmup: false,
                 layers: cues.into_iter().map(Layer::new).collect(),
             };
-            moment.mix(&typical());
-            moments.push(moment);
+            step.mix(&typical());
+            steps.push(step);
         }
     }
-    moments
+    steps
 }
 
 /// Weighs the cues by how often this person's gaze went with each, so that someone who avoids
 /// faces is not expected on them.
 pub(super) fn adapt(
-    moments: &mut [Moment],
+    steps: &mut [TimeStep],
     screen: &Screen,
-    sights: &[Sight],
+    estimates: &[GazeEstimate],
     noise_rad: Vector2<f64>,
 ) {
-    let densities = moments.iter().zip(sights).map(|(moment, &sight)| {
-        let likelihood = Likelihood::new(screen, &moment.map, sight, noise_rad);
+    let densities = steps.iter().zip(estimates).map(|(step, &estimate)| {
+        let likelihood = Likelihood::new(screen, &step.map, estimate, noise_rad);
         let density = |layer: &Layer| {
-            likelihood.density_on(&layer.cells, moment.map.width()) * f64::from(layer.unit)
+            likelihood.density_on(&layer.cells, step.map.width()) * f64::from(layer.unit)
         };
-        (moment.layers.iter().map(density).collect(), likelihood.away_density())
+        (step.layers.iter().map(density).collect(), likelihood.away_density())
     });
     let densities: Vec<(Vec<f64>, f64)> = densities.collect();
     let (typical, mut weights) = (typical(), typical());
-    let typical_total =
-        moments.iter().map(|moment| moment.total(&typical)).sum::<f64>() / moments.len() as f64;
+    let typical_total = mean(steps.iter().map(|step| step.total(&typical)));
     for _ in 0..12 {
         // A cue's weight is how often it was taken over how often it was on offer.
         let mut offered = [TYPICAL_COUNTS_FOR / typical_total; Cue::ALL.len()];
         let mut taken = typical.map(|weight| weight * offered[0]);
-        for (moment, (densities, away)) in moments.iter().zip(&densities) {
-            let total = moment.total(&weights);
+        for (step, (densities, away)) in steps.iter().zip(&densities) {
+            let total = step.total(&weights);
             let parts = || {
-                moment
-                    .layers
+                step.layers
                     .iter()
                     .zip(densities)
                     .map(|(l, d)| (l.cue as usize, weights[l.cue as usize] * d / total))
             };
             let on_screen: f64 = parts().map(|(_, part)| part).sum();
-            let scale = moment.worth / (on_screen + away);
+            let scale = step.weight / (on_screen + away);
             for (cue, part) in parts() {
                 taken[cue] += part * scale;
                 offered[cue] += on_screen * scale / total;
@@ -158,12 +159,12 @@ pub(super) fn adapt(
         }
         weights = std::array::from_fn(|cue| taken[cue] / offered[cue]);
     }
-    moments.iter_mut().for_each(|moment| moment.mix(&weights));
+    steps.iter_mut().for_each(|step| step.mix(&weights));
 }
 
-/// The mean of some moments' maps.
-pub(super) fn mean_map(moments: &[&Moment]) -> Grid {
-    let mut mean = moments[0].map.clone().map(|_| 0.0);
-    moments.iter().for_each(|moment| mean.add(&moment.map, 1.0 / moments.len() as f32));
+/// The mean of some time steps' maps.
+pub(super) fn mean_map(steps: &[&TimeStep]) -> Grid {
+    let mut mean = steps[0].map.clone().map(|_| 0.0);
+    steps.iter().for_each(|step| mean.add(&step.map, 1.0 / steps.len() as f32));
     mean
 }

@@ -1,9 +1,12 @@
 //! The calibration document: what a method found, and all that is needed to apply it.
 
+mod method;
+
+pub use method::{Method, UnknownMethod};
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::{Screen, ScreenPx};
-use crate::methods::{Method, Parameters};
+use crate::mapping::Parameters;
 use crate::sample::{FEATURE_VERSION, Gap, Reading, Sample};
 use crate::viewing::Viewing;
 
@@ -23,7 +26,8 @@ pub struct Calibration {
     pub period: Option<Period>,
     /// How many samples entered the fit.
     pub samples_used: usize,
-    /// How late the camera is: a sample at `t` shows the eye at `t - lag_ms`.
+    /// The camera's lag plus this person's own delay: in the fit, a sample at `t` was compared
+    /// with the attention map of `t - lag_ms`. The analysis does not shift times by it.
     pub lag_ms: f64,
     /// Found without targets; not a measurement.
     pub expected_error: Option<ExpectedError>,
@@ -69,6 +73,10 @@ pub enum Reason {
     NeedsWebcam,
     #[error("A setting of the method is outside its range.")]
     InvalidSettings,
+    #[error(
+        "The search for kappa reached its limit of iterations without converging; allow more, or choose the variant that takes the feasible region's middle."
+    )]
+    NotConverged,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

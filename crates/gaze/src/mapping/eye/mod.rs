@@ -1,10 +1,11 @@
-//! The fitted eye model, as the calibration document carries it.
+//! Wang and Ji's eye model, as the calibration document carries it. Equations are their paper's.
+
+mod observation;
 
 use nalgebra::{Matrix2x6, Vector2};
 use serde::{Deserialize, Serialize};
 
-use super::Variant;
-use super::observation::Observation;
+pub use self::observation::Observation;
 use crate::geometry::{Screen, ScreenMm, ScreenPx};
 use crate::infrared::InfraredRig;
 use crate::sample::Sample;
@@ -43,6 +44,20 @@ pub struct EyeModel {
 /// eyeball's x, y and z, and 1.
 pub type Regression = [[f64; 6]; 2];
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "schema", schema(as = WangJiVariant))]
+#[serde(rename_all = "snake_case")]
+pub enum Variant {
+    /// Hard EM that fits A again at each iteration, as Table 2 implies.
+    Refitted,
+    /// Hard EM with A as first fitted, as Algorithm 1 has it.
+    Frozen,
+    /// The feasible region's mean, as in section 5.5, with no iterations. The most accurate.
+    #[default]
+    RegionMiddle,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct KappaSearch {
@@ -55,9 +70,11 @@ pub struct KappaSearch {
     pub initial_regression: Regression,
     /// What anatomy allows.
     pub bounds: KappaRegion,
-    /// What the screen's edges allow too.
+    /// What the screen's edges allow too. Where noise makes opposite edges contradict each other,
+    /// it spans what each of them asks for.
     pub feasible_region: KappaRegion,
     pub iterations: u32,
+    /// If not, the calibration is not ready.
     pub converged: bool,
     /// Kappa at the start, and after iterations 1, 2, 4, 8 and so on, and the last.
     pub path: Vec<Kappa>,
@@ -69,11 +86,11 @@ pub struct KappaSearch {
 
 impl Kappa {
     /// Yaw and pitch.
-    pub(super) fn rad(self) -> Vector2<f64> {
+    pub(crate) fn rad(self) -> Vector2<f64> {
         Vector2::new(self.yaw_deg, self.pitch_deg).map(f64::to_radians)
     }
 
-    pub(super) fn from_rad(angles: Vector2<f64>) -> Self {
+    pub(crate) fn from_rad(angles: Vector2<f64>) -> Self {
         Self { yaw_deg: angles.x.to_degrees(), pitch_deg: angles.y.to_degrees() }
     }
 }
@@ -84,19 +101,19 @@ impl KappaRegion {
         Self { low, high }
     }
 
-    pub(super) fn rad(self) -> [Vector2<f64>; 2] {
+    pub(crate) fn rad(self) -> [Vector2<f64>; 2] {
         [self.low.rad(), self.high.rad()]
     }
 
-    pub(super) fn from_rad(low: Vector2<f64>, high: Vector2<f64>) -> Self {
+    pub(crate) fn from_rad(low: Vector2<f64>, high: Vector2<f64>) -> Self {
         Self { low: Kappa::from_rad(low), high: Kappa::from_rad(high) }
     }
 
-    pub(super) fn clamp(self, kappa_rad: Vector2<f64>) -> Vector2<f64> {
+    pub(crate) fn clamp(self, kappa_rad: Vector2<f64>) -> Vector2<f64> {
         kappa_rad.sup(&self.low.rad()).inf(&self.high.rad())
     }
 
-    pub(super) fn middle(self) -> Vector2<f64> {
+    pub(crate) fn middle(self) -> Vector2<f64> {
         (self.low.rad() + self.high.rad()) / 2.0
     }
 }

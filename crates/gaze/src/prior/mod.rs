@@ -1,10 +1,13 @@
-//! The attention map: where on the screen a person is likely to look at a given moment.
+//! The attention map: where on the screen a person is likely to look at a given time.
+
+mod canvas;
+mod fixations;
 
 use nalgebra::Vector2;
 
-use super::canvas::Canvas;
-use super::looks::Timeline;
-use super::{BoxKind, ContentMaps, Grid, LayoutBox};
+use self::canvas::Canvas;
+use self::fixations::FixationIndex;
+use crate::attention::{BoxKind, ContentMaps, Grid, LayoutBox};
 use crate::geometry::{ScreenPx, ScreenRect, StimulusPoint};
 use crate::viewing::{Content, StimulusPresentation, Viewing};
 use crate::warmup;
@@ -30,7 +33,7 @@ pub enum Cue {
     Layout,
     Warmup,
     Press,
-    /// Where reference viewers looked at this moment.
+    /// Where reference viewers looked at this time.
     ReferenceNow,
     /// Where reference viewers looked in the seconds around it.
     ReferenceAround,
@@ -73,17 +76,17 @@ impl Cue {
 pub struct Prior<'a> {
     viewing: &'a Viewing,
     canvas: Canvas,
-    /// For each stimulus, its reference looks and its cohort's.
-    looks: Vec<[Timeline; 2]>,
+    /// For each stimulus, its reference fixations and its cohort's.
+    fixations: Vec<[FixationIndex; 2]>,
 }
 
 impl<'a> Prior<'a> {
     pub fn new(viewing: &'a Viewing) -> Self {
-        let looks = viewing
+        let fixations = viewing
             .stimuli
             .iter()
-            .map(|s| [&s.reference, &s.cohort].map(|looks| Timeline::new(looks)));
-        Self { viewing, canvas: Canvas::new(viewing.screen), looks: looks.collect() }
+            .map(|s| [&s.reference, &s.cohort].map(|fixations| FixationIndex::new(fixations)));
+        Self { viewing, canvas: Canvas::new(viewing.screen), fixations: fixations.collect() }
     }
 
     /// A typical viewer's map at this time, which sums to 1. `None` while nothing is shown.
@@ -97,10 +100,10 @@ impl<'a> Prior<'a> {
 
     /// A map for each cue that is there at this time, each of which sums to 1.
     pub fn cues(&self, time_ms: f64) -> Option<Vec<(Cue, Grid)>> {
-        self.viewing.showing_at(time_ms)?;
+        self.viewing.presentation_at(time_ms)?;
         let mut cues = vec![(Cue::Anywhere, self.canvas.blank().map(|_| 1.0))];
-        for showing in self.viewing.showings_at(time_ms) {
-            self.add_stimulus(&mut cues, showing, showing.stimulus_time_ms(time_ms));
+        for presentation in self.viewing.presentations_at(time_ms) {
+            self.add_stimulus(&mut cues, presentation, presentation.stimulus_time_ms(time_ms));
         }
         let presses = &self.viewing.presses;
         let next = presses.get(presses.partition_point(|press| press.time_ms < time_ms));
@@ -117,12 +120,12 @@ impl<'a> Prior<'a> {
     fn add_stimulus(
         &self,
         cues: &mut Vec<(Cue, Grid)>,
-        showing: &StimulusPresentation,
+        presentation: &StimulusPresentation,
         time_ms: f64,
     ) -> Option<()> {
-        let (canvas, rect) = (&self.canvas, showing.rect);
+        let (canvas, rect) = (&self.canvas, presentation.rect);
         let (visible, size_mm) = canvas.visible(rect, WHOLE)?;
-        let content = &self.viewing.stimuli.get(showing.stimulus)?.content;
+        let content = &self.viewing.stimuli.get(presentation.stimulus)?.content;
         let is_page = matches!(content, Content::Layout(_));
         let middle = visible.screen_from_stimulus(if is_page { PAGE_MIDDLE } else { MIDDLE });
         cues.push((Cue::Centre, canvas.spot(middle, 0.2 * size_mm)));
@@ -154,14 +157,14 @@ impl<'a> Prior<'a> {
         };
         // A video keeps its viewers in step; on a page each takes their own time.
         let (now_ms, around_ms) = if moving { (150.0, 1500.0) } else { (450.0, 5000.0) };
-        let [reference, cohort] = &self.looks[showing.stimulus];
-        for (cue, timeline, reach_ms, sigma_mm) in [
+        let [reference, cohort] = &self.fixations[presentation.stimulus];
+        for (cue, others, reach_ms, sigma_mm) in [
             (Cue::ReferenceNow, reference, now_ms, 6.0),
             (Cue::ReferenceAround, reference, around_ms, 7.0),
             (Cue::CohortNow, cohort, now_ms + 100.0, 6.0),
             (Cue::CohortAround, cohort, around_ms, 6.0),
         ] {
-            let points = timeline
+            let points = others
                 .around(time_ms, reach_ms)
                 .map(|(at, ms)| (rect.screen_from_stimulus(at), ms));
             cues.extend(canvas.density(points, sigma_mm).map(|map| (cue, map)));
@@ -185,11 +188,11 @@ impl<'a> Prior<'a> {
         map
     }
 
-    /// Looks fall on elements, less than in proportion to their area, and more on a line's start.
+    /// Fixations fall on elements, less than in proportion to their area, and more on lines' starts.
     fn layout(&self, boxes: &[LayoutBox], page: ScreenRect) -> Grid {
         let mut map = self.canvas.blank();
         for element in boxes {
-            let (pull, along) = match element.kind {
+            let (weight, along) = match element.kind {
                 BoxKind::Heading => (2.0, 0.4),
                 BoxKind::Text => (1.0, 0.4),
                 BoxKind::Image => (1.0, 0.5),
@@ -202,7 +205,7 @@ impl<'a> Prior<'a> {
             {
                 let middle = visible.screen_from_stimulus(StimulusPoint::new(along, 0.5));
                 let sigma_mm = size_mm.map(|side| (0.27 * side).hypot(5.0));
-                self.canvas.add_blob(&mut map, middle, sigma_mm, pull * size_mm.product().sqrt());
+                self.canvas.add_blob(&mut map, middle, sigma_mm, weight * size_mm.product().sqrt());
             }
         }
         map

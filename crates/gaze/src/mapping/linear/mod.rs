@@ -1,10 +1,12 @@
-//! The fitted map from a sample to the screen.
+//! Gaze angles as weighted sums of features, as `fused` and `explicit` fit them for a webcam.
+
+pub mod features;
 
 use nalgebra::Vector2;
 use serde::{Deserialize, Serialize};
 
-use super::drift::{self, DriftPoint};
-use super::feature_vector;
+use self::features::feature_vector;
+use super::WIDEST_RAD;
 use crate::geometry::{Screen, ScreenMm, ScreenPx};
 use crate::sample::Sample;
 
@@ -29,8 +31,13 @@ pub struct LinearAngle {
     pub intercept: f64,
 }
 
-/// Past this, a ray all but misses the screen's plane.
-const WIDEST_RAD: f64 = 1.4;
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct DriftPoint {
+    pub time_ms: f64,
+    pub horizontal_rad: f64,
+    pub vertical_rad: f64,
+}
 
 impl LinearModel {
     pub(crate) fn apply(&self, screen: &Screen, sample: &Sample) -> Option<ScreenPx> {
@@ -42,8 +49,20 @@ impl LinearModel {
             angle.intercept + terms.sum::<f64>()
         });
         let eye = screen.screen_from_camera(features.head.position);
-        let angles_rad = Vector2::new(x, y) + drift::offset_rad(&self.drift, sample.time_ms);
+        let angles_rad = Vector2::new(x, y) + drift_rad(&self.drift, sample.time_ms);
         Some(screen.px_from_mm(point_from_angles(eye, angles_rad)))
+    }
+}
+
+/// The drift at a time, interpolated.
+pub fn drift_rad(drift: &[DriftPoint], time_ms: f64) -> Vector2<f64> {
+    let offset = |point: &DriftPoint| Vector2::new(point.horizontal_rad, point.vertical_rad);
+    let (before, after) = drift.split_at(drift.partition_point(|point| point.time_ms <= time_ms));
+    match (before.last(), after.first()) {
+        (Some(a), Some(b)) => {
+            offset(a).lerp(&offset(b), (time_ms - a.time_ms) / (b.time_ms - a.time_ms))
+        }
+        (a, b) => a.or(b).map(offset).unwrap_or_default(),
     }
 }
 
