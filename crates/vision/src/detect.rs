@@ -1,19 +1,11 @@
 //! Finds faces with BlazeFace (Bazarevsky et al. 2019).
 
 use crate::crop::Crop;
-use crate::network::Shape;
-use crate::{Frame, Networks, Point};
+use crate::networks::{DETECTOR, NUMBERS_PER_ANCHOR, Networks};
+use crate::{Frame, Point};
 
 /// The cells along a side of each of the detector's maps. A cell has several anchors.
 const MAP_SIDES: [usize; 2] = [16, 8];
-/// A box and six points, of which the first two are the eyes.
-const NUMBERS_PER_ANCHOR: usize = 16;
-/// Its outputs are the boxes of each map, then the scores of each.
-pub(crate) const DETECTOR: Shape = Shape {
-    side: 128,
-    black: -1.0,
-    outputs: &[512 * NUMBERS_PER_ANCHOR, 384 * NUMBERS_PER_ANCHOR, 512, 384],
-};
 
 const SURE_SCORE: f32 = 0.6;
 /// Boxes that share this much of the smaller one show the same face.
@@ -56,12 +48,7 @@ impl Networks {
         found.into_iter().map(face_box).collect()
     }
 
-    pub(crate) fn detect(
-        &self,
-        frame: &Frame,
-        windows: &[Crop],
-        least_score: f32,
-    ) -> Vec<Detection> {
+    pub(crate) fn detect(&self, frame: &Frame, windows: &[Crop], min_score: f32) -> Vec<Detection> {
         let mut found = Vec::new();
         for window in windows {
             let Some(outputs) = self.detector.run(frame, &[*window]) else { continue };
@@ -74,7 +61,7 @@ impl Networks {
                         |at| outputs[map][(anchor * NUMBERS_PER_ANCHOR + at) * cells + cell];
                     let pair = |at| Point::new(number(at), number(at + 1)) * scale;
                     let middle = |at: usize| (at as f32 + 0.5) / side as f32;
-                    if score >= least_score && number(2) > 1.0 {
+                    if score >= min_score && number(2) > 1.0 {
                         let place =
                             window.image_from_crop(middle(cell % side), middle(cell / side));
                         let (centre, eye_line) = (place + pair(0), pair(6) - pair(4));

@@ -2,6 +2,7 @@
 
 use tacit_gaze::geometry::EyePoint;
 use tacit_gaze::sample::Eye;
+use tacit_gaze::statistics::mean;
 
 use crate::{Frame, Landmarks, Point, grid};
 
@@ -22,9 +23,9 @@ pub fn eye(frame: &Frame, landmarks: &Landmarks, eye: usize) -> Eye {
     let lid = |index: usize| eye_from_image(found.contour[index]);
     let gaps = ACROSS.map(|(upper, lower)| lid(lower).y - lid(upper).y);
     Eye {
-        iris: eye_from_image(found.iris.iter().sum::<Point>() / found.iris.len() as f32),
+        iris: eye_from_image(mean(found.iris.iter().copied())),
         lids: LIDS[eye].map(lid),
-        openness: (gaps.iter().sum::<f32>() / gaps.len() as f32).max(0.0),
+        openness: mean(gaps).max(0.0),
         grid: grid::cut(frame, corners),
     }
 }

@@ -1,6 +1,7 @@
 //! How well a face is placed and lit.
 
 use tacit_gaze::framing::{FaceFraming, Framing};
+use tacit_gaze::statistics::mean;
 
 use crate::crop::Crop;
 use crate::{Frame, Point};
@@ -23,12 +24,13 @@ pub fn measure(frame: &Frame, face: Option<Crop>) -> Framing {
     Framing { brightness: brightness(frame, whole), face }
 }
 
-/// The mean over the part of `area` that is inside the frame.
+/// The mean over the part of `area` that is inside the frame, or 0 if none is.
 fn brightness(frame: &Frame, area: Crop) -> f32 {
     let fraction = |index: usize| (index as f32 + 0.5) / SAMPLES as f32;
-    let (sum, count) = (0..SAMPLES * SAMPLES)
+    let greys = (0..SAMPLES * SAMPLES)
         .map(|index| area.image_from_crop(fraction(index % SAMPLES), fraction(index / SAMPLES)))
         .filter(|&point| frame.contains(point))
-        .fold((0.0, 0.0), |(sum, count), point| (sum + frame.grey(point), count + 1.0));
-    (sum / f32::max(count, 1.0) / 255.0).clamp(0.0, 1.0)
+        .map(|point| frame.grey(point));
+    let grey = mean(greys);
+    if grey.is_nan() { 0.0 } else { (grey / 255.0).clamp(0.0, 1.0) }
 }

@@ -5,10 +5,8 @@ use nalgebra::Vector3;
 use crate::crop::Crop;
 use crate::detect::{Detection, sigmoid};
 use crate::network::Shape;
-use crate::{Frame, Networks, Point};
-
-pub(crate) const MESH: Shape = Shape { side: 192, black: 0.0, outputs: &[468 * 3, 1] };
-pub(crate) const EYE: Shape = Shape { side: 64, black: 0.0, outputs: &[71 * 3, 5 * 3] };
+use crate::networks::{EYE, MESH, Networks};
+use crate::{Frame, Point};
 
 /// The margins that the networks were trained with: around a face's box, and in corner distances.
 const FACE_CROP_SCALE: f32 = 1.5;

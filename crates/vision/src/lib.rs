@@ -3,7 +3,6 @@
 //! A [`Tracker`] follows one face through [`Frame`]s with three of MediaPipe's [`Networks`]: a
 //! detector while the face is lost, a face mesh, and an eye network for lids and irises.
 
-mod anchor;
 mod blink;
 mod crop;
 mod detect;
@@ -11,6 +10,7 @@ mod features;
 mod frame;
 mod framing;
 mod grid;
+mod keyframe;
 mod landmarks;
 mod network;
 mod networks;

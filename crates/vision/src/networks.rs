@@ -4,9 +4,18 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::detect::DETECTOR;
-use crate::landmarks::{EYE, MESH};
-use crate::network::Network;
+use crate::network::{Network, Shape};
+
+/// A box and six points, of which the first two are the eyes.
+pub(crate) const NUMBERS_PER_ANCHOR: usize = 16;
+/// The detector's outputs are the boxes of each of its two maps, then the scores of each.
+pub(crate) const DETECTOR: Shape = Shape {
+    side: 128,
+    black: -1.0,
+    outputs: &[512 * NUMBERS_PER_ANCHOR, 384 * NUMBERS_PER_ANCHOR, 512, 384],
+};
+pub(crate) const MESH: Shape = Shape { side: 192, black: 0.0, outputs: &[468 * 3, 1] };
+pub(crate) const EYE: Shape = Shape { side: 64, black: 0.0, outputs: &[71 * 3, 5 * 3] };
 
 /// Starts every bundle, and names the version of what follows.
 const MAGIC: &[u8] = b"tacit onnx networks 1\n";

@@ -3,6 +3,7 @@
 use nalgebra::{Matrix3, Rotation3, Vector3};
 use tacit_gaze::geometry::CameraMm;
 use tacit_gaze::sample::HeadPose;
+use tacit_gaze::statistics::mean;
 
 use crate::{Landmarks, Point};
 
@@ -31,17 +32,14 @@ const FOREHEAD: [usize; 5] = [10, 151, 109, 338, 9];
 const BELOW_NOSE: [usize; 5] = [2, 98, 327, 203, 423];
 
 pub fn head_pose(landmarks: &Landmarks, image_size: Point) -> HeadPose {
-    let mean = |indices: &[usize]| {
-        let sum: Vector3<f32> = indices.iter().map(|&index| landmarks.mesh[index]).sum();
-        sum / indices.len() as f32
-    };
-    let across = mean(&PAIRS.map(|pair| pair.1)) - mean(&PAIRS.map(|pair| pair.0));
+    let middle = |indices: &[usize]| mean(indices.iter().map(|&index| landmarks.mesh[index]));
+    let across = middle(&PAIRS.map(|pair| pair.1)) - middle(&PAIRS.map(|pair| pair.0));
     let right = across.normalize();
-    let back = right.cross(&(mean(&BELOW_NOSE) - mean(&FOREHEAD))).normalize();
+    let back = right.cross(&(middle(&BELOW_NOSE) - middle(&FOREHEAD))).normalize();
     let sight_from_head = Matrix3::from_columns(&[right, back.cross(&right), back]);
 
     let focal_px = FOCAL_LENGTH * image_size.min();
-    let between_eyes = [0, 1].iter().flat_map(|&eye| landmarks.corners(eye)).sum::<Point>() / 4.0;
+    let between_eyes = mean([0, 1].iter().flat_map(|&eye| landmarks.corners(eye)));
     let ray = ((between_eyes - image_size / 2.0) / focal_px).push(1.0);
     let position = ray * focal_px * PAIR_DISTANCE_MM / across.norm();
 

@@ -2,11 +2,12 @@
 
 use tacit_gaze::framing::Framing;
 use tacit_gaze::sample::{Gap, Reading, WebcamFeatures};
+use tacit_gaze::statistics::mean;
 
-use crate::anchor::{Anchors, Carried, CarriedEyes};
 use crate::blink::Blinks;
 use crate::crop::Crop;
 use crate::detect::{Detection, windows};
+use crate::keyframe::{Carried, CarriedEyes, Keyframes};
 use crate::landmarks::Mesh;
 use crate::{EyeLandmarks, Frame, Landmarks, Networks, features, framing, pose};
 
@@ -30,7 +31,7 @@ pub struct Tracker {
     networks: Networks,
     /// Where the face was last seen.
     last_crop: Option<Crop>,
-    anchors: Anchors,
+    keyframes: Keyframes,
     landmarks: Option<Landmarks>,
     framing: Framing,
     blinks: Blinks,
@@ -43,7 +44,7 @@ impl Tracker {
         Self {
             networks: networks.clone(),
             last_crop: None,
-            anchors: Anchors::default(),
+            keyframes: Keyframes::default(),
             landmarks: None,
             framing: Framing::default(),
             blinks: Blinks::default(),
@@ -79,7 +80,7 @@ impl Tracker {
             return Err(Gap::Unreadable);
         }
         if followed.is_none() {
-            self.anchors.clear();
+            self.keyframes.clear();
         }
         let (mesh, mut eyes) = self.face(frame, time_ms, followed, still);
         let crop = mesh.as_ref().map(Mesh::crop);
@@ -112,7 +113,7 @@ impl Tracker {
         followed: Option<Crop>,
         still: bool,
     ) -> (Option<Mesh>, CarriedEyes) {
-        let (carried, eyes) = self.anchors.carry(frame, time_ms);
+        let (carried, eyes) = self.keyframes.carry(frame, time_ms);
         let (expected, tolerance) = match carried {
             Some(Carried { part, is_due: false, .. }) => return (Some(part), eyes),
             Some(Carried { part, .. }) => (Some(part.crop()), MAX_CROP_ERROR),
@@ -122,11 +123,11 @@ impl Tracker {
         let mesh = mesh.or_else(|| self.search(frame, still));
         match (mesh, expected) {
             (Some(mesh), Some(crop)) if mesh.crop_error(crop) < tolerance => {
-                self.anchors.hold_face(frame, time_ms, mesh.clone());
+                self.keyframes.hold_face(frame, time_ms, mesh.clone());
                 (Some(mesh), eyes)
             }
             (mesh, _) => {
-                self.anchors.clear();
+                self.keyframes.clear();
                 (mesh, CarriedEyes::default())
             }
         }
@@ -145,7 +146,7 @@ impl Tracker {
             Some(carried) => carried.steady(self.networks.eye(frame, mesh, eye)?),
             None => self.networks.eye(frame, mesh, eye)?,
         };
-        self.anchors.hold_eye(frame, time_ms, eye, found.clone());
+        self.keyframes.hold_eye(frame, time_ms, eye, found.clone());
         Some(found)
     }
 
@@ -185,7 +186,7 @@ fn describe(frame: &Frame, landmarks: &Landmarks) -> Result<WebcamFeatures, Gap>
     if facing < MAX_TURN_RAD.cos() || !corners.as_flattened().iter().all(|&at| frame.contains(at)) {
         return Err(Gap::EyesHidden);
     }
-    let width_px = corners.iter().map(|[left, right]| (right - left).norm()).sum::<f32>() / 2.0;
+    let width_px = mean(corners.iter().map(|[left, right]| (right - left).norm()));
     if width_px < MIN_EYE_WIDTH_PX {
         return Err(Gap::TooFar);
     }

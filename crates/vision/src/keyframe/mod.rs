@@ -1,33 +1,33 @@
 //! Carries what the networks found through the next frames, while little moves.
 //!
 //! The networks take a hundred times as long as following a patch of the picture does, and their
-//! results are no steadier. So one runs at once only when its patches have moved past their reach or
-//! are lost. Otherwise they take turns as their anchors age, which keeps small errors from adding up
-//! and no frame waiting long.
+//! results are no steadier. So one runs at once only when its patches have moved past their reach
+//! or are lost. Otherwise they take turns as their keyframes age, which keeps small errors from
+//! adding up and no frame waiting long.
 
 mod eye;
 mod face;
 mod pace;
 mod patch;
 
-use self::eye::EyeAnchor;
-use self::face::FaceAnchor;
+use self::eye::EyeKeyframe;
+use self::face::FaceKeyframe;
 use self::pace::Pace;
 use crate::landmarks::Mesh;
 use crate::{EyeLandmarks, Frame};
 
-/// From this age on, an anchor waits for its network's turn.
+/// From this age on, a keyframe waits for its network's turn.
 const TURN_AFTER_MS: f64 = 250.0;
 /// The same on a computer that drops frames.
 const LATE_TURN_AFTER_MS: f64 = 750.0;
-/// Past this, the frame is of another moment.
+/// Past this, the frame is of another time.
 const MAX_AGE_MS: f64 = 1000.0;
 
 /// Each part of the face in the frame in which its network last ran.
 #[derive(Default)]
-pub struct Anchors {
-    face: Option<FaceAnchor>,
-    eyes: [Option<EyeAnchor>; 2],
+pub struct Keyframes {
+    face: Option<FaceKeyframe>,
+    eyes: [Option<EyeKeyframe>; 2],
     /// Whether the last frame needed no network.
     rested: bool,
     pace: Pace,
@@ -50,7 +50,7 @@ impl<T> Carried<T> {
     }
 }
 
-impl Anchors {
+impl Keyframes {
     /// The parts that are not lost.
     pub fn carry(&mut self, frame: &Frame, time_ms: f64) -> (Option<Carried<Mesh>>, CarriedEyes) {
         let mut mesh = self.face.as_ref().and_then(|face| face.carry(frame, time_ms));
@@ -79,10 +79,10 @@ impl Anchors {
     }
 
     pub fn hold_face(&mut self, frame: &Frame, time_ms: f64, mesh: Mesh) {
-        (self.face, self.rested) = (Some(FaceAnchor::new(frame, time_ms, mesh)), false);
+        (self.face, self.rested) = (Some(FaceKeyframe::new(frame, time_ms, mesh)), false);
     }
 
     pub fn hold_eye(&mut self, frame: &Frame, time_ms: f64, eye: usize, found: EyeLandmarks) {
-        (self.eyes[eye], self.rested) = (Some(EyeAnchor::new(frame, time_ms, found)), false);
+        (self.eyes[eye], self.rested) = (Some(EyeKeyframe::new(frame, time_ms, found)), false);
     }
 }

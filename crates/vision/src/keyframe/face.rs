@@ -10,13 +10,13 @@ use crate::{Frame, Point};
 const REACH: f32 = 0.025;
 
 /// A frame in which the mesh was run.
-pub struct FaceAnchor {
+pub struct FaceKeyframe {
     mesh: Mesh,
     time_ms: f64,
     patch: Patch,
 }
 
-impl FaceAnchor {
+impl FaceKeyframe {
     pub fn new(frame: &Frame, time_ms: f64, mesh: Mesh) -> Self {
         let [left, right] = mesh.eye_centres();
         let axes = Crop::new((left + right) / 2.0, right - left);

@@ -17,7 +17,7 @@ pub struct Patch {
     reach_px: f32,
     /// Of the spots' normal equations. A blank patch has none.
     inverse: Option<Matrix2<f32>>,
-    most_unexplained: f32,
+    max_unexplained: f32,
 }
 
 struct Spot {
@@ -41,8 +41,8 @@ impl Patch {
         let normal: Matrix2<f32> =
             spots.iter().map(|spot| spot.gradient * spot.gradient.transpose()).sum();
         let inverse = (normal + Matrix2::identity() * DAMPING * normal.trace()).try_inverse();
-        let most_unexplained = MAX_CHANGE * spots.iter().map(|spot| spot.grey).sum::<f32>();
-        Self { spots, reach_px, inverse, most_unexplained }
+        let max_unexplained = MAX_CHANGE * spots.iter().map(|spot| spot.grey).sum::<f32>();
+        Self { spots, reach_px, inverse, max_unexplained }
     }
 
     /// Its shift in `frame`, and how many times its reach that is from `guess`, unless it is lost.
@@ -57,7 +57,7 @@ impl Patch {
         }
         let unexplained: f32 = spots().map(|spot| change(spot, shift).abs()).sum();
         let moved = (shift - guess).norm() / self.reach_px;
-        (moved < MAX_MOVED && unexplained < self.most_unexplained).then_some((shift, moved))
+        (moved < MAX_MOVED && unexplained < self.max_unexplained).then_some((shift, moved))
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use tacit_gaze::statistics::mean;
+
 use super::Carried;
 use super::patch::{Patch, lattice};
 use crate::crop::Crop;
@@ -14,14 +16,14 @@ const UPPER_LID: Range<usize> = 9..16;
 /// These three are in corner distances. The iris moves this far in a glance of about 2.5 degrees.
 const OWN_REACH: f32 = 0.02;
 const SOCKET_REACH: f32 = 0.07;
-/// Within this on average, the network and an old anchor differ by noise, and their mean is steadier.
+/// Within this on average, the network and a keyframe differ by noise, and their mean is steadier.
 const MAX_DISAGREEMENT: f32 = 0.04;
 /// The network reports about this share of a small movement. Carried points must do the same, since
 /// one calibration serves both.
 const NETWORK_GAIN: f32 = 0.6;
 
 /// A frame in which the eye network was run.
-pub struct EyeAnchor {
+pub struct EyeKeyframe {
     eye: EyeLandmarks,
     time_ms: f64,
     /// The eye's own downward direction.
@@ -31,7 +33,7 @@ pub struct EyeAnchor {
     lid: Patch,
 }
 
-impl EyeAnchor {
+impl EyeKeyframe {
     pub fn new(frame: &Frame, time_ms: f64, eye: EyeLandmarks) -> Self {
         let [outer, inner] = CORNERS.map(|corner| eye.contour[corner]);
         let axes = Crop::new((outer + inner) / 2.0, (inner - outer) * (inner.x - outer.x).signum());
@@ -78,7 +80,7 @@ impl Carried<EyeLandmarks> {
         let apart = |(a, b): (&Point, &Point)| (a - b).norm() / (inner - outer).norm();
         let lids = found.contour[..UPPER_LID.end].iter().zip(&carried.contour);
         let pairs = lids.chain(found.iris.iter().zip(&carried.iris));
-        if pairs.clone().map(apart).sum::<f32>() < MAX_DISAGREEMENT * pairs.count() as f32 {
+        if mean(pairs.map(apart)) < MAX_DISAGREEMENT {
             let old = carried.contour.iter().chain(&carried.iris);
             for (point, old) in found.contour.iter_mut().chain(&mut found.iris).zip(old) {
                 *point = point.lerp(old, 0.5);
