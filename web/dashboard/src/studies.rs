@@ -4,7 +4,7 @@ use tacit_protocol::account::Role;
 use tacit_protocol::study::{NewStudy, Study, StudySummary};
 
 use crate::ui::*;
-use crate::{api, shell, study};
+use crate::{api, study};
 
 pub fn page() -> AnyView {
     let studies = Remote::<Vec<StudySummary>>::all(|| "/studies".into()).refreshing(15, |_| true);
@@ -45,7 +45,7 @@ fn tile(study: &StudySummary) -> AnyView {
 
 fn create() {
     overlay::open("New study", || {
-        let (name, go) = (Bind::new(String::new()), shell::navigator());
+        let (name, go) = (Bind::new(String::new()), address::navigator());
         let field = Field::new("Name").hint("Participants do not see it.").required().text(name);
         form("Create study", field, move || async move {
             let request = NewStudy { name: name.peek(), ..NewStudy::default() };

@@ -1,5 +1,6 @@
 use anyhow::Result;
 use tacit_protocol::ProblemCode;
+use tacit_protocol::account::{Member, Role, Share};
 use tacit_protocol::study::StudySummary;
 use tacit_tests::{Api, PASSWORD, Server, refusal};
 
@@ -79,5 +80,45 @@ async fn the_first_administrator_invites_shares_and_erases() -> Result<()> {
     page.click(".opener").await?;
     page.wait_for(".item fieldset:disabled").await?;
     assert!(!page.text().await?.contains("Open study"));
+    page.finish().await
+}
+
+#[tokio::test]
+async fn an_unsaved_draft_never_reaches_the_next_account() -> Result<()> {
+    let server = Server::shared()?;
+    let ((first, api), (second, _)) =
+        (server.administrator().await?, server.administrator().await?);
+    let study = api.create_study("Shared").await?.summary.id;
+    let share = Share { email: second.email.clone(), role: Role::Owner };
+    api.post::<Member>(&format!("/studies/{study}/members"), &share).await?;
+    let page = Dashboard::of(server).await?;
+    let find_name = async |name| {
+        page.click(".tile").await?;
+        page.push("Design").await?;
+        page.push("Name and privacy").await?;
+        page.shows("Name", name).await
+    };
+
+    page.sign_in(&first.email).await?;
+    find_name("Shared").await?;
+    page.enter("Name", "The first's secret").await?;
+    page.press("Sign out").await?;
+    page.wait_for_text("Discard your changes to “Shared”?").await?;
+    page.shoot("dashboard-sign-out").await?;
+    page.confirm("Cancel").await?;
+    page.shows("Name", "The first's secret").await?;
+    page.press("Sign out").await?;
+    page.confirm("Discard and sign out").await?;
+    page.sign_in_here(&second.email).await?;
+    find_name("Shared").await?;
+
+    // An expired sign-in keeps the draft for its own account, and for no other.
+    page.enter("Name", "The second's secret").await?;
+    page.delete_all_cookies().await?;
+    page.sign_in_here(&second.email).await?;
+    page.shows("Name", "The second's secret").await?;
+    page.delete_all_cookies().await?;
+    page.sign_in_here(&first.email).await?;
+    find_name("Shared").await?;
     page.finish().await
 }

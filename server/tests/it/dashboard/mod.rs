@@ -2,15 +2,56 @@
 
 mod accounts;
 pub mod builder;
+mod filter;
+mod keyframes;
+mod polygon;
 mod results;
-mod stage;
+mod stimulus;
 
 use std::ops::Deref;
 
 use anyhow::{Context, Result, ensure};
+use tacit_gaze::Method;
+use tacit_gaze::geometry::StimulusPoint;
+use tacit_gaze::viewing::StimulusFixation;
+use tacit_protocol::event::TargetPurpose;
+use tacit_protocol::study::{Design, Step, StepKind, Study, TargetPattern};
 use tacit_tests::browser::{Browser, By, Key, WebElement};
-use tacit_tests::{PASSWORD, Server};
+use tacit_tests::{Api, PASSWORD, Server, Take};
 use tempfile::TempDir;
+
+use crate::fixtures::{adjust, picture};
+
+/// How long [`poster_study`] shows its picture.
+const POSTER_MS: u32 = 2_000;
+
+/// A study that is quick to take: nine targets to calibrate on, then one picture.
+async fn poster_study(api: &Api, conditions: &[&str]) -> Result<Study> {
+    let study = api.create_study("Poster").await?;
+    let stimulus = api.upload(&study, "poster.png", picture("gray")?).await?.id;
+    let steps = vec![
+        Step::new("targets", StepKind::Calibration { pattern: TargetPattern::Nine }),
+        Step::new("poster", StepKind::Picture { stimulus, duration_ms: POSTER_MS }),
+    ];
+    let conditions = conditions.iter().map(|name| name.to_string()).collect();
+    let study = api.open_study(&study, Design { steps, conditions, ..Design::default() }).await?;
+    adjust(api, &study, |settings| settings.method = Method::Explicit).await
+}
+
+/// Somebody takes [`poster_study`], and fixates one point of the picture for `duration_ms`.
+async fn view_poster(
+    api: &Api,
+    study: &Study,
+    seed: u64,
+    point: StimulusPoint,
+    duration_ms: u32,
+) -> Result<()> {
+    let (mut take, duration_ms) = (Take::new(seed), duration_ms.into());
+    take.targets("targets", TargetPurpose::Calibration, &TargetPattern::Nine.points());
+    let fixation = StimulusFixation { viewer: 0, start_ms: 0.0, duration_ms, point };
+    take.watch("poster", |path| path.replay(&[fixation], path.screen.rect(), duration_ms));
+    take.perform(api, &api.join(study, &[]).await?).await.map(drop)
+}
 
 pub struct Dashboard {
     pub browser: Browser,
@@ -37,6 +78,11 @@ impl Dashboard {
 
     pub async fn sign_in(&self, email: &str) -> Result<()> {
         self.visit("/").await?;
+        self.sign_in_here(email).await
+    }
+
+    /// Without loading the page afresh.
+    async fn sign_in_here(&self, email: &str) -> Result<()> {
         self.enter("Email", email).await?;
         self.enter("Password", PASSWORD).await?;
         self.press("Sign in").await?;
@@ -72,6 +118,18 @@ impl Dashboard {
         self.until(option, || async {
             let option = By::XPath(format!("option[starts-with(., \"{option}\")]"));
             Ok(self.control(label).await?.find(option).await?.click().await?)
+        })
+        .await
+    }
+
+    /// Waits until a field holds this text, or a select this option.
+    async fn shows(&self, label: &str, expected: &str) -> Result<()> {
+        const READ: &str = "return arguments[0].selectedOptions?.[0].text ?? arguments[0].value";
+        self.until(expected, || async {
+            let control = self.control(label).await?.to_json()?;
+            let shown: String = self.execute(READ, [control]).await?.convert()?;
+            ensure!(shown == expected, "it shows {shown}");
+            Ok(())
         })
         .await
     }

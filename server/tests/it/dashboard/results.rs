@@ -1,6 +1,5 @@
 use anyhow::{Context, Result};
 use tacit_demo::shop;
-use tacit_gaze::Method;
 use tacit_gaze::geometry::StimulusPoint;
 use tacit_gaze::viewing::StimulusFixation;
 use tacit_protocol::analysis::{Area, Areas, Region, Surface};
@@ -13,8 +12,8 @@ use tacit_protocol::study::{Design, SiteSource, Step, StepKind, Study, TargetPat
 use tacit_tests::{Api, Server, Take, drawn, eventually};
 use uuid::Uuid;
 
-use super::Dashboard;
-use crate::fixtures::{adjust, picture};
+use super::{Dashboard, POSTER_MS, poster_study, view_poster};
+use crate::fixtures::picture;
 
 /// Where everyone looks in the picture, and in the first and the second half of the video.
 const POSTER: StimulusPoint = StimulusPoint::new(0.25, 0.3);
@@ -58,14 +57,14 @@ async fn taken_study(api: &Api) -> Result<Study> {
         take.watch("warm-up", |path| path.warmup(0.9));
         for (step, points) in [("film", FILM), ("poster", [POSTER; 2])] {
             let half_ms = f64::from(SHOWN_MS) / 2.0;
-            let look = |half: usize| StimulusFixation {
+            let fixation = |half: usize| StimulusFixation {
                 viewer: 0,
                 start_ms: half as f64 * half_ms,
                 duration_ms: half_ms,
                 point: points[half],
             };
             take.watch(step, |path| {
-                path.replay(&[look(0), look(1)], path.screen.rect(), SHOWN_MS.into())
+                path.replay(&[fixation(0), fixation(1)], path.screen.rect(), SHOWN_MS.into())
             });
         }
         browse(&mut take);
@@ -85,6 +84,7 @@ async fn explore_gaze(page: &Dashboard) -> Result<()> {
             page.draws_near(point).await?;
         }
     }
+    page.push("Heatmap").await?;
     page.push("Website: /").await?;
     page.wait_for_text("Show the page itself").await?;
     page.draws_near(WOOL).await?;
@@ -95,7 +95,7 @@ async fn explore_gaze(page: &Dashboard) -> Result<()> {
     page.choose("Participant", "p0002").await?;
     page.draws_near(POSTER).await?;
     page.push("Download PNG").await?;
-    assert!(page.downloaded("scanpaths.png").await?.starts_with(b"\x89PNG"));
+    assert!(page.downloaded("Picture scanpaths, p0002.png").await?.starts_with(b"\x89PNG"));
     Ok(())
 }
 
@@ -163,7 +163,8 @@ async fn draw_areas(page: &Dashboard, api: &Api, path: &str) -> Result<()> {
     eventually("both areas are saved", async || {
         Ok((api.get::<Areas>(&saved).await?.areas.len() == 2).then_some(()))
     })
-    .await
+    .await?;
+    super::polygon::draw_late(page, api, &saved).await
 }
 
 /// A session's record is damaged until its job has failed, and then mended.
@@ -218,8 +219,26 @@ async fn inspect_session(page: &Dashboard) -> Result<()> {
         page.push("Recalibrate").await?;
         page.push_in_row(method, "Show").await?;
         page.wait_for(figure).await?;
+        if method == "wang-ji" {
+            read_feasible_region(page).await?;
+        }
     }
     Ok(())
+}
+
+/// The close-up's axes reach at most a few degrees beyond the region, however small that is.
+async fn read_feasible_region(page: &Dashboard) -> Result<()> {
+    const MEASURE: &str = "(() => {
+        const plot = document.querySelector('svg[aria-label^=Close-up]');
+        plot.scrollIntoView({ block: 'center' });
+        const labels = [...plot.querySelectorAll('text[text-anchor=middle]')];
+        const ticks = labels.map(label => Number(label.textContent)).filter(isFinite);
+        const share = plot.querySelector('.region').getBBox().width / plot.querySelector('.rule').getBBox().width;
+        return [ticks.at(-1) - ticks[0], share];
+    })()";
+    let [axis_deg, share]: [f64; 2] = page.evaluate(MEASURE).await?;
+    assert!(axis_deg <= 4.0 || share > 0.4, "it covers {share} of {axis_deg}°");
+    page.shoot("dashboard-feasible-region").await.map(drop)
 }
 
 #[tokio::test]
@@ -279,21 +298,10 @@ async fn every_view_shows_a_taken_study() -> Result<()> {
 async fn scanpaths_hold_the_first_people_until_all_are_loaded() -> Result<()> {
     let server = Server::shared()?;
     let (account, api) = server.administrator().await?;
-    let study = api.create_study("Crowd").await?;
-    let stimulus = api.upload(&study, "poster.png", picture("gray")?).await?.id;
-    let steps = vec![
-        Step::new("targets", StepKind::Calibration { pattern: TargetPattern::Nine }),
-        Step::new("poster", StepKind::Picture { stimulus, duration_ms: 1_000 }),
-    ];
-    let study = api.open_study(&study, Design { steps, ..Design::default() }).await?;
-    adjust(&api, &study, |settings| settings.method = Method::Explicit).await?;
+    let study = poster_study(&api, &[]).await?;
     for seed in 0..26 {
-        let mut take = Take::new(seed);
-        take.targets("targets", TargetPurpose::Calibration, &TargetPattern::Nine.points());
         let point = if seed == 25 { FILM[1] } else { POSTER };
-        let look = StimulusFixation { viewer: 0, start_ms: 0.0, duration_ms: 1_000.0, point };
-        take.watch("poster", |path| path.replay(&[look], path.screen.rect(), 1_000.0));
-        take.perform(&api, &api.join(&study, &[]).await?).await?;
+        view_poster(&api, &study, seed, point, POSTER_MS).await?;
     }
     api.settled(&study).await?;
     let page = Dashboard::of(server).await?;

@@ -69,8 +69,8 @@ async fn a_study_built_in_the_dashboard_is_taken_and_gaze_finds_its_element_at_t
     page.push("Gaze").await?;
     page.push("tall: /").await?;
     page.draws_near(StimulusPoint::new(0.5, 0.92)).await?;
-    page.evaluate::<()>("void document.querySelector('.stage').scrollTo(0, 1e4)").await?;
-    page.evaluate::<()>("void document.querySelector('.stage').scrollIntoView()").await?;
+    page.evaluate::<()>("void document.querySelector('.stimulus').scrollTo(0, 1e4)").await?;
+    page.evaluate::<()>("void document.querySelector('.stimulus').scrollIntoView()").await?;
     page.shoot("dashboard-tall-screenshot").await.map(drop)
 }
 

@@ -2,16 +2,18 @@
 
 use tacit_protocol::account::{Account, AuthState, SignIn, SignUp};
 
+use crate::api;
 use crate::ui::*;
-use crate::{api, shell};
 
 fn entrance(title: &str, about: &str, content: AnyView) -> AnyView {
     document().set_title(&format!("{title} · Tacit"));
-    view! { <main class="entrance">{shell::brand()}{card(title, about, content)}</main> }.into_any()
+    view! { <main class="entrance">{brand()}{card(title, about, content)}</main> }.into_any()
 }
 
-fn admit(auth: Remote<AuthState>, account: Account) {
-    auth.set(AuthState { account: Some(account), needs_setup: false });
+/// Records who is signed in now. Asking again drops any reply that set out before the change.
+pub fn switch(auth: Remote<AuthState>, account: Option<Account>) {
+    auth.set(AuthState { account, needs_setup: false });
+    auth.reload();
 }
 
 fn email_field(email: Bind<String>) -> AnyView {
@@ -29,7 +31,7 @@ pub fn sign_in(auth: Remote<AuthState>) -> AnyView {
     ];
     let form = form("Sign in", fields, move || async move {
         let request = SignIn { email: email.peek(), password: password.peek() };
-        admit(auth, api::post("/auth/sign-in".into(), request).await?);
+        switch(auth, Some(api::post("/auth/sign-in".into(), request).await?));
         Ok(())
     });
     entrance("Sign in", "", form)
@@ -43,16 +45,16 @@ pub fn sign_up(auth: Remote<AuthState>) -> AnyView {
         email_field(email),
         super::new_password("Password", password),
     ];
-    let go = shell::navigator();
+    let go = address::navigator();
     let form = form("Create account", fields, move || async move {
         let token = location_hash().unwrap_or_default();
         let request =
             SignUp { token, email: email.peek(), name: name.peek(), password: password.peek() };
-        admit(auth, api::post("/auth/sign-up".into(), request).await?);
+        switch(auth, Some(api::post("/auth/sign-up".into(), request).await?));
         go("/");
         Ok(())
     });
-    if shell::segment(0)() == "setup" {
+    if address::segment(0)() == "setup" {
         entrance("Welcome to Tacit", "Create the first administrator's account.", form)
     } else {
         entrance("You are invited", "Use the email address that the invitation was made for.", form)

@@ -36,6 +36,15 @@ impl Axis {
         ((value - self.low) / (self.high - self.low)).clamp(0.0, 1.0)
     }
 
+    /// Between which shares of the way from one value to another that way is on the axis.
+    pub fn within(&self, from: f64, to: f64) -> Option<(f64, f64)> {
+        if from == to {
+            return (self.low..=self.high).contains(&from).then_some((0.0, 1.0));
+        }
+        let [a, b] = [self.low, self.high].map(|end| (end - from) / (to - from));
+        Some((a.min(b).max(0.0), a.max(b).min(1.0)))
+    }
+
     pub fn ticks(&self) -> impl Iterator<Item = (f64, String)> + '_ {
         let decimals = (-self.step.log10().floor()).max(0.0) as usize;
         let (first, last) = ((self.low / self.step).round(), (self.high / self.step).round());

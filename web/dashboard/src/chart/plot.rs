@@ -60,6 +60,20 @@ impl Plot {
         self.mark("line", series, self.path(points.iter().copied()), None);
     }
 
+    /// Those parts of a line that lie within the axes.
+    pub fn clipped_line(&mut self, series: usize, points: &[(f64, f64)]) {
+        let part = |pair: &[(f64, f64)]| {
+            let (from, to) = (pair[0], pair[1]);
+            let (x, y) = (self.x.within(from.0, to.0)?, self.y.within(from.1, to.1)?);
+            let (start, end) = (x.0.max(y.0), x.1.min(y.1));
+            let at =
+                |share: f64| (from.0 + (to.0 - from.0) * share, from.1 + (to.1 - from.1) * share);
+            (start < end).then(|| self.path([at(start), at(end)].into_iter()))
+        };
+        let path = points.windows(2).filter_map(part).collect();
+        self.mark("line", series, path, None);
+    }
+
     /// The area between a low and a high value at each x.
     pub fn band(&mut self, series: usize, spans: &[(f64, f64, f64)]) {
         let lows = spans.iter().map(|&(x, low, _)| (x, low));
@@ -75,8 +89,9 @@ impl Plot {
         self.mark("bar", series, self.rectangle(x, (0.0, height)), Some(tip));
     }
 
-    pub fn outline(&mut self, series: usize, x: (f64, f64), y: (f64, f64)) {
-        self.mark("line dashed", series, self.rectangle(x, y), None);
+    /// A rectangle that shows also if it has no height or width.
+    pub fn region(&mut self, series: usize, x: (f64, f64), y: (f64, f64)) {
+        self.mark("region", series, self.rectangle(x, y), None);
     }
 
     /// One cell of a surface, as strong as `strength` from 0 to 1.

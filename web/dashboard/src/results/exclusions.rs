@@ -1,70 +1,20 @@
-//! Keeping sessions out of the results, by rule or by hand.
+//! The rules that keep sessions out of the results.
 
-use tacit_protocol::analysis::{ExclusionRules, ManualExclusion, SessionQuality};
+use tacit_gaze::Method;
+use tacit_protocol::analysis::ExclusionRules;
 
 use crate::api;
-use crate::study::Open;
+use crate::study::OpenStudy;
 use crate::ui::*;
 
-/// Whether a session is in the results, with a button to change that.
-pub fn standing(
-    session: &SessionQuality,
-    editable: bool,
-    changed: impl Fn() + Copy + Send + Sync + 'static,
-) -> AnyView {
-    let verdict = match (&session.exclusion, &session.manual) {
-        (Some(exclusion), _) if exclusion.by_hand => badge(Tone::Bad, "Excluded by hand"),
-        (Some(_), _) => badge(Tone::Bad, "Excluded by rule"),
-        _ if !session.is_included() => muted("Not yet"),
-        (_, Some(_)) => muted("Kept by hand"),
-        (_, None) => muted("Included"),
-    };
-    let (id, pseudonym, manual) =
-        (session.session_id, session.pseudonym.clone(), session.manual.clone());
-    let decide = move || {
-        let manual = manual.clone();
-        overlay::open(format!("Include {pseudonym}?"), move || {
-            let excluded = Bind::new(manual.as_ref().map(|manual| manual.excluded));
-            let note = Bind::new(manual.clone().map(|manual| manual.note).unwrap_or_default());
-            let options = choices([
-                (None, "Follow the rules"),
-                (Some(true), "Exclude"),
-                (Some(false), "Keep"),
-            ]);
-            let reason = move || Field::new("Reason").hint("It appears in the exports.").text(note);
-            let fields = views![
-                segmented("Decision", options, excluded),
-                when(move || excluded.get().is_some(), reason)
-            ];
-            form("Apply", fields, move || async move {
-                let path = format!("/sessions/{id}/exclusion");
-                match excluded.peek() {
-                    Some(excluded) => {
-                        api::put(path, ManualExclusion { excluded, note: note.peek() }).await?
-                    }
-                    None => api::delete(path).await?,
-                }
-                changed();
-                overlay::close();
-                Ok(())
-            })
-        });
-    };
-    let label = format!("Include or exclude {}", session.pseudonym);
-    row(views![verdict, editable.then(|| icon_button(Icon::Pencil, label).on(decide))])
-}
-
-pub fn edit_rules(study: Open, changed: impl Fn() + Copy + Send + Sync + 'static) {
+pub fn edit_rules(study: OpenStudy, changed: impl Fn() + Copy + Send + Sync + 'static) {
     let path = move || study.path("/exclusion-rules");
     let edit = move |saved: &ExclusionRules| {
         let rules = Bind::new(saved.clone());
-        let limit = |label, most, value| {
-            Field::new(label).placeholder("No limit").optional_number(0.0..=most, value)
+        let limit = |label, max, value| {
+            Field::new(label).placeholder("No limit").optional_number(0.0..=max, value)
         };
-        let loss = rules.map(
-            |rules| rules.max_data_loss.map(|share| (share * 1e4).round() / 100.0),
-            |rules, percent| rules.max_data_loss = percent.map(|percent| percent / 100.0),
-        );
+        let loss = rules.part(|all| &mut all.max_data_loss).percent();
         let limits = views![
             limit(
                 "Most measured error (°)",
@@ -84,6 +34,7 @@ pub fn edit_rules(study: Open, changed: impl Fn() + Copy + Send + Sync + 'static
         let fields = views![
             prose(about),
             block("fields", limits),
+            live(move || inapplicable(study.get().settings.method, &rules.get())),
             Field::new("Exclude those who dropped out")
                 .check(rules.part(|all| &mut all.require_completed)),
         ];
@@ -95,4 +46,17 @@ pub fn edit_rules(study: Open, changed: impl Fn() + Copy + Send + Sync + 'static
         })
     };
     overlay::open("Exclusion rules", move || Remote::at(path).once(edit));
+}
+
+/// Says that the limit on expected error does nothing under a method that gives none.
+fn inapplicable(method: Method, rules: &ExclusionRules) -> AnyView {
+    if method == Method::Fused {
+        return nothing();
+    }
+    let tone = if rules.max_expected_error_deg.is_some() { Tone::Warning } else { Tone::Neutral };
+    let text = format!(
+        "A limit on expected error cannot apply: the study's method, {method}, gives no expected \
+        error, so that limit excludes nobody who is calibrated by it."
+    );
+    notice(tone, text)
 }

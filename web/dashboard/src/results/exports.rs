@@ -4,15 +4,18 @@ use tacit_protocol::analysis::{
     Analysis, ExportFormat, ExportQuery, MethodsParagraph, NewAnalysis,
 };
 
-use super::Lens;
 use crate::api;
+use crate::study::Filter;
 use crate::ui::*;
 
-pub fn page(lens: Lens) -> AnyView {
-    views![lens.tab(|lens| block("halves", views![download(lens), paragraph(lens)])), frozen(lens)]
+pub fn page(filter: Filter) -> AnyView {
+    views![
+        filter.view(|filter| block("halves", views![download(filter), paragraph(filter)])),
+        frozen(filter)
+    ]
 }
 
-fn download(lens: Lens) -> AnyView {
+fn download(filter: Filter) -> AnyView {
     let query = Bind::new(ExportQuery::default());
     let formats = choices([
         (ExportFormat::Csv, "CSV"),
@@ -20,7 +23,8 @@ fn download(lens: Lens) -> AnyView {
         (ExportFormat::Bids, "BIDS"),
     ]);
     let contents = "Gaze, fixations, answers, quality, and a table for statistics with one row for \
-        each participant, trial and area. A data dictionary and the methods paragraph come with them.";
+        each participant, trial and area of interest (AOI). A data dictionary and the methods \
+        paragraph come with them.";
     let personal = || {
         views![
             Field::new("Add recruitment ids")
@@ -39,19 +43,19 @@ fn download(lens: Lens) -> AnyView {
             ("recruitment_ids", flag(recruitment_ids)),
             ("features", flag(features)),
         ];
-        let address = api::url(&api::query(lens.path("/export"), &parameters));
+        let address = api::url(&api::query(filter.path("/export"), &parameters));
         row(button("Download zip").primary().icon(Icon::Download).downloads(address))
     });
     let format = segmented("Format", formats, query.part(|all| &mut all.format));
     card(
         "Export",
         "Each export is logged.",
-        views![prose(contents), format, lens.study.for_owner(personal), link],
+        views![prose(contents), format, filter.study.for_owner(personal), link],
     )
 }
 
-fn paragraph(lens: Lens) -> AnyView {
-    let text = Remote::<MethodsParagraph>::at(move || lens.path("/methods-paragraph"));
+fn paragraph(filter: Filter) -> AnyView {
+    let text = Remote::<MethodsParagraph>::at(move || filter.path("/methods-paragraph"));
     let copy = live(move || {
         text.get().map_or_else(nothing, |paragraph| copy_button("Copy", paragraph.text.clone()))
     });
@@ -59,41 +63,43 @@ fn paragraph(lens: Lens) -> AnyView {
     card_with("Methods paragraph", about, copy, text.view(|paragraph| prose(&paragraph.text)))
 }
 
-fn frozen(lens: Lens) -> AnyView {
-    let content = lens.analyses.view(move |all| match all.as_slice() {
+fn frozen(filter: Filter) -> AnyView {
+    let content = filter.analyses.view(move |all| match all.as_slice() {
         [] => empty(Icon::Lock, "Nothing is frozen", "Freeze the data that a paper reports."),
         all => {
             let columns = Column::many(&["Name", "Frozen", "Method"], &["Sessions", ""]);
-            table(&columns, all.iter().map(|analysis| line(lens, analysis)))
+            table(&columns, all.iter().map(|analysis| line(filter, analysis)))
         }
     });
-    let freeze = lens
+    let freeze = filter
         .study
-        .for_owner(|| button("Freeze an analysis").icon(Icon::Lock).on(move || freeze(lens)));
+        .for_owner(|| button("Freeze an analysis").icon(Icon::Lock).on(move || freeze(filter)));
     let about = "Sessions, calibration versions, exclusions, areas and settings as they were at one \
         moment. Its views and exports stay the same while recruitment goes on.";
     card_with("Frozen analyses", about, freeze, content)
 }
 
-fn line(lens: Lens, analysis: &Analysis) -> Vec<AnyView> {
+fn line(filter: Filter, analysis: &Analysis) -> Vec<AnyView> {
     let (id, title) = (analysis.id, format!("Delete “{}”?", analysis.name));
+    let is_chosen = move || filter.analysis.get() == Some(id.to_string());
     let delete = move || {
         let consequence = "The sessions stay, but its exports cannot be made again.";
         overlay::confirm(title.clone(), consequence, "Delete", move || async move {
             api::delete(format!("/analyses/{id}")).await?;
-            lens.analysis.update(|chosen| *chosen = chosen.filter(|chosen| *chosen != id));
-            lens.analyses.reload();
+            filter
+                .analysis
+                .update(|chosen| drop(chosen.take_if(|chosen| *chosen == id.to_string())));
+            filter.analyses.reload();
             Ok(())
         });
     };
-    let amended = analysis
-        .amended
-        .then(|| badge(Tone::Warning, format!("Amended: {} erased", analysis.erased)));
+    let amended = analysis.amended.then(|| {
+        let erased = badge(Tone::Warning, format!("Amended: {} erased", analysis.erased));
+        views![erased, analysis.amended_at.map(|at| muted(format::moment(at)))]
+    });
     let actions = views![
-        button("Use")
-            .disabled(move || lens.analysis.get() == Some(id))
-            .on(move || lens.analysis.set(Some(id))),
-        lens.study.for_owner(|| icon_button(Icon::Trash, "Delete analysis").on(delete)),
+        button("Use").disabled(is_chosen).on(move || filter.analysis.set(Some(id.to_string()))),
+        filter.study.for_owner(|| icon_button(Icon::Trash, "Delete analysis").on(delete)),
     ];
     cells![
         row(views![view! { <span class="label">{analysis.name.clone()}</span> }, amended]),
@@ -104,15 +110,18 @@ fn line(lens: Lens, analysis: &Analysis) -> Vec<AnyView> {
     ]
 }
 
-fn freeze(lens: Lens) {
+fn freeze(filter: Filter) {
     overlay::open("Freeze an analysis", move || {
         let name = Bind::new(String::new());
         let field =
             Field::new("Name").hint("It holds every condition, as the study is now.").required();
         form("Freeze", field.text(name), move || async move {
-            api::post::<Analysis>(lens.study.path("/analyses"), NewAnalysis { name: name.peek() })
-                .await?;
-            lens.analyses.reload();
+            api::post::<Analysis>(
+                filter.study.path("/analyses"),
+                NewAnalysis { name: name.peek() },
+            )
+            .await?;
+            filter.analyses.reload();
             overlay::close();
             Ok(())
         })

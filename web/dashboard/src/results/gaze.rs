@@ -1,20 +1,17 @@
 //! Heatmaps, scanpaths and replay, for one person or for all.
 
-use tacit_gaze::geometry::StimulusPoint;
-use tacit_protocol::Paged;
 use tacit_protocol::analysis::{Heatmap, Trial};
 use uuid::Uuid;
 
-use super::Lens;
 use super::surfaces::{self, Shown};
+use super::trials::{Fetched, Trials, point};
 use crate::api;
-use crate::stage::canvas::{Drawn, Pen};
-use crate::stage::heat;
-use crate::stage::trail::{self, Trail};
+use crate::stimulus::canvas::{Drawn, Pen};
+use crate::stimulus::heat;
+use crate::stimulus::trail;
+use crate::study::{Filter, PARTICIPANT};
 use crate::ui::*;
 
-/// Trials are large, so they come this many at a time.
-const TRIALS_AT_ONCE: usize = 25;
 /// A moving heatmap holds a second of gaze, and moves on four times a second.
 const HEAT_WINDOW_MS: f64 = 1_000.0;
 const HEAT_STEP_MS: f64 = 250.0;
@@ -31,6 +28,18 @@ enum Mode {
 const MODES: [(Mode, &str); 3] =
     [(Mode::Heatmap, "Heatmap"), (Mode::Scanpaths, "Scanpaths"), (Mode::Replay, "Replay")];
 
+impl Mode {
+    /// As the address and a file's name have it.
+    fn name(self) -> String {
+        MODES.iter().find(|(mode, _)| *mode == self).map_or("", |(_, label)| label).to_lowercase()
+    }
+
+    fn named(name: Option<String>) -> Self {
+        let mut modes = MODES.into_iter().map(|(mode, _)| mode);
+        modes.find(|mode| Some(mode.name()) == name).unwrap_or(Self::Heatmap)
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Viewer {
     shown: Shown,
@@ -38,51 +47,42 @@ struct Viewer {
     person: Bind<Option<Uuid>>,
     /// Whether a moving stimulus's heatmap covers all of its time.
     whole: Bind<bool>,
-    /// Those that have been fetched.
-    trials: RwSignal<Vec<(Trial, Trail)>>,
+    trials: Trials,
 }
 
-pub fn page(lens: Lens) -> AnyView {
-    lens.tab(|lens| surfaces::choose(lens, explore))
+pub fn page(filter: Filter) -> AnyView {
+    filter.view(|filter| surfaces::choose(filter, explore))
 }
 
 fn explore(shown: Shown) -> AnyView {
-    if shown.surface.read_value().trials == 0 {
+    let address = shown.filter.study.address;
+    let person = address.parameter(PARTICIPANT, &[]).parsed::<Uuid>();
+    if shown.surface.read_value().trials == 0 && person.peek().is_none() {
         return surfaces::no_gaze();
     }
-    let (mode, person, whole) = (Bind::new(Mode::Heatmap), Bind::new(None), Bind::new(false));
-    let viewer = Viewer { shown, mode, person, whole, trials: RwSignal::new(Vec::new()) };
-    let (stage, heatmap) = (shown.stage, viewer.heatmap());
+    let mode =
+        address.parameter("view", &[]).map(Mode::named, |name, mode| *name = Some(mode.name()));
+    let (whole, trials) = (Bind::new(false), Trials::on(shown));
+    let viewer = Viewer { shown, mode, person, whole, trials };
+    let (stimulus, heatmap) = (shown.stimulus, viewer.heatmap());
     let draw = move |pen: &Pen| match (mode.get(), heatmap.get()) {
         (Mode::Heatmap, None) => Ok(()),
         (Mode::Heatmap, Some(map)) => heat::draw(pen, map.columns as usize, &map.values),
         _ => viewer.draw_people(pen),
     };
-    stage.follow(move |time_ms| {
-        let (trials, id) =
-            (viewer.trials.read(), person.get().filter(|_| mode.get() == Mode::Replay)?);
-        trials.iter().find(|(trial, _)| trial.session_id == id)?.1.window_at(time_ms)
+    stimulus.follow(move |time_ms| {
+        let id = person.get().filter(|_| mode.get() == Mode::Replay)?;
+        trials.of(id, |one| one.trail.window_at(time_ms))?
     });
-    let people = move || {
-        let mut options = choices([(None, "Everyone")]);
-        options.extend(
-            viewer
-                .trials
-                .read()
-                .iter()
-                .map(|(trial, _)| (Some(trial.session_id), trial.pseudonym.clone())),
-        );
-        options
-    };
     let name = move || {
-        MODES
-            .iter()
-            .find(|(known, _)| *known == mode.get())
-            .map_or("", |known| known.1)
-            .to_lowercase()
+        let who = person.get().and_then(|id| trials.of(id, |one| one.trial.pseudonym.clone()));
+        who.into_iter().fold(mode.get().name(), |name, who| format!("{name}, {who}"))
     };
     let choices = views![
-        keyed(people, move |options| Field::new("Participant").select(options, person)),
+        keyed(
+            move || viewer.people(),
+            move |options| Field::new("Participant").select(options, person)
+        ),
         shown.download_button(name),
     ];
     let heat_key = move || {
@@ -94,25 +94,42 @@ fn explore(shown: Shown) -> AnyView {
             ];
             muted(counts.join(" of "))
         });
-        let all_time = stage.moves().then(|| Field::new("Over the whole time").check(whole));
+        let all_time = stimulus.moves().then(|| Field::new("Over the whole time").check(whole));
         views![block("toolbar", views![basis, all_time, heat::legend()]), heatmap.status()]
     };
-    let more = viewer.load_trials();
     let content = views![
         block("toolbar", views![segmented("View", crate::ui::choices(MODES), mode), row(choices)]),
-        stage.view("Gaze over the stimulus", draw, nothing()),
-        when(move || stage.moves() || mode.get() == Mode::Replay, move || stage.player.controls()),
+        keyed(move || person.get(), move |id| id.map_or_else(nothing, |id| trials.load_one(id))),
+        stimulus.view("Gaze over the stimulus", draw, nothing()),
+        when(
+            move || stimulus.moves() || mode.get() == Mode::Replay,
+            move || stimulus.player.controls()
+        ),
         when(move || mode.get() == Mode::Heatmap, heat_key),
-        more,
+        trials.load(),
     ];
     block("card", content)
 }
 
 impl Viewer {
+    /// Those in the results, and whoever the address chooses.
+    fn people(self) -> Vec<(Option<Uuid>, String)> {
+        let (person, fetched) = (self.person.get(), self.trials.fetched.read());
+        let offered =
+            fetched.iter().filter(|one| one.counts || person == Some(one.trial.session_id));
+        let mut options = choices([(None, "Everyone")]);
+        options
+            .extend(offered.map(|one| (Some(one.trial.session_id), one.trial.pseudonym.clone())));
+        if options.iter().all(|(id, _)| *id != person) {
+            options.push((person, format::MISSING.into()));
+        }
+        options
+    }
+
     fn heatmap(self) -> Remote<Heatmap> {
-        let (stage, middle_ms) = (self.shown.stage, RwSignal::new(0.0));
+        let (stimulus, middle_ms) = (self.shown.stimulus, RwSignal::new(0.0));
         let heatmap = Remote::at(move || {
-            let middle_ms = (stage.moves() && !self.whole.get()).then(|| middle_ms.get());
+            let middle_ms = (stimulus.moves() && !self.whole.get()).then(|| middle_ms.get());
             let end = |side: f64| {
                 middle_ms.map(|ms: f64| (ms + side * HEAT_WINDOW_MS / 2.0).max(0.0).to_string())
             };
@@ -124,7 +141,7 @@ impl Viewer {
         });
         // One request at a time, so that a slow server skips steps instead of falling behind.
         Effect::new(move || {
-            let wanted_ms = (stage.player.time_ms.get() / HEAT_STEP_MS).round() * HEAT_STEP_MS;
+            let wanted_ms = (stimulus.player.time_ms.get() / HEAT_STEP_MS).round() * HEAT_STEP_MS;
             let free = self.mode.get() == Mode::Heatmap && !heatmap.is_waiting();
             if free && wanted_ms != middle_ms.get_untracked() {
                 middle_ms.set(wanted_ms);
@@ -133,48 +150,14 @@ impl Viewer {
         heatmap
     }
 
-    /// Fetches the first trials, and offers the rest.
-    fn load_trials(self) -> AnyView {
-        let offset = RwSignal::new(0);
-        let page = Remote::<Paged<Trial>>::at(move || {
-            let paging = [
-                ("offset", Some(offset.get().to_string())),
-                ("limit", Some(TRIALS_AT_ONCE.to_string())),
-            ];
-            api::query(self.shown.path("/trials"), &paging)
-        });
-        let everyone = RwSignal::new(false);
-        Effect::new(move || {
-            let Some(page) = page.get() else { return };
-            self.trials.update(|trials| {
-                for trial in &page.items {
-                    if trials.iter().all(|(known, _)| known.session_id != trial.session_id) {
-                        trials.push((Trial { points: Vec::new(), ..trial.clone() }, trail(trial)));
-                    }
-                }
-            });
-            if let Some(next) = page.next_offset.filter(|_| everyone.get()) {
-                offset.set(next);
-            }
-        });
-        page.view(move |page| {
-            let (Some(loaded), total) = (page.next_offset, page.total) else { return nothing() };
-            live(move || match everyone.get() {
-                true => progress("Loading participants".into(), loaded as f64 / total as f64),
-                false => row(views![
-                    muted(format!("Scanpaths, replay and the list hold the first {loaded} of {total} participants.")),
-                    button("Load all").on(move || everyone.set(true)),
-                ]),
-            })
-        })
-    }
-
     fn draw_people(self, pen: &Pen) -> Drawn {
-        let (person, stage, trials) = (self.person.get(), self.shown.stage, self.trials.read());
-        let (time_ms, alone) = (stage.player.time_ms.get(), person.is_some() || trials.len() == 1);
-        let period = if stage.moves() { time_ms - PATH_MS..=time_ms } else { 0.0..=f64::MAX };
-        for (index, (trial, trail)) in trials.iter().enumerate() {
-            if person.is_some_and(|id| id != trial.session_id) {
+        let (person, stimulus, trials) =
+            (self.person.get(), self.shown.stimulus, self.trials.fetched.read());
+        let (time_ms, alone) =
+            (stimulus.player.time_ms.get(), person.is_some() || trials.len() == 1);
+        let period = if stimulus.moves() { time_ms - PATH_MS..=time_ms } else { 0.0..=f64::MAX };
+        for (index, Fetched { trial, trail, counts }) in trials.iter().enumerate() {
+            if person.map_or(!counts, |id| id != trial.session_id) {
                 continue;
             }
             match self.mode.get() {
@@ -184,21 +167,6 @@ impl Viewer {
         }
         Ok(())
     }
-}
-
-fn point(x: f32, y: f32) -> StimulusPoint {
-    StimulusPoint::new(x.into(), y.into())
-}
-
-fn trail(trial: &Trial) -> Trail {
-    let windows = trial
-        .scroll
-        .iter()
-        .map(|key| (key.time_ms.into(), key.top.into(), (key.top + key.height).into()));
-    let mut points: Vec<(f64, _)> =
-        trial.points.iter().map(|at| (at.time_ms.into(), point(at.x, at.y))).collect();
-    points.sort_by(|a, b| a.0.total_cmp(&b.0));
-    Trail { points, windows: windows.collect() }
 }
 
 /// Fixations as discs whose area grows with their length, numbered if they are one person's.

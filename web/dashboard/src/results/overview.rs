@@ -5,32 +5,30 @@ use tacit_protocol::analysis::{ConditionCounts, Distribution, MethodSummary, Ove
 use tacit_protocol::participation::{CheckCounts, CheckStage};
 use tacit_protocol::session::Session;
 
-use super::Lens;
-use crate::chart::{Axis, Plot, Span, bar_rows, span_rows};
-use crate::study::{Open, participant_link};
+use crate::chart::{Axis, EXPECTED, MEASURED, Plot, Span, bar_rows, span_rows};
+use crate::study::{Filter, OpenStudy, participant_link};
 use crate::ui::*;
 use crate::{api, session};
 
-/// The two kinds of error keep their colours on every page.
-pub const MEASURED: usize = 0;
-pub const EXPECTED: usize = 2;
-
-pub fn page(lens: Lens) -> AnyView {
-    lens.tab(|lens| {
+pub fn page(filter: Filter) -> AnyView {
+    filter.view(|filter| {
         let overview =
-            Remote::<Overview>::at(move || lens.path("/overview")).refreshing(5, |_| true);
+            Remote::<Overview>::at(move || filter.path("/overview")).refreshing(5, |_| true);
         let figures = overview.view(move |overview| match overview.total.started {
-            0 => welcome(lens.study),
+            0 if filter.is_frozen() || filter.condition.with(Option::is_some) => {
+                block("card", empty(Icon::People, "No sessions", "The chosen data holds none."))
+            }
+            0 => welcome(filter.study),
             _ => figures(overview),
         });
         views![
             figures,
-            lens.analysis.get().is_none().then(|| views![camera_checks(lens), latest(lens)])
+            (!filter.is_frozen()).then(|| views![camera_checks(filter), latest(filter)])
         ]
     })
 }
 
-fn welcome(study: Open) -> AnyView {
+fn welcome(study: OpenStudy) -> AnyView {
     let help = "Design the study, preview it, open it, and send out this link.";
     let content = views![
         empty(Icon::People, "Nobody has taken part yet", help),
@@ -39,8 +37,8 @@ fn welcome(study: Open) -> AnyView {
     block("card", content)
 }
 
-fn camera_checks(lens: Lens) -> AnyView {
-    let checks = Remote::<CheckCounts>::at(move || lens.study.path("/camera-checks"));
+fn camera_checks(filter: Filter) -> AnyView {
+    let checks = Remote::<CheckCounts>::at(move || filter.study.path("/camera-checks"));
     checks.refreshing(5, |_| true).view(|checks| {
         let all: u32 = checks.stages.iter().map(|count| count.browsers).sum();
         if all == 0 {
@@ -65,21 +63,21 @@ fn camera_checks(lens: Lens) -> AnyView {
     })
 }
 
-fn latest(lens: Lens) -> AnyView {
+fn latest(filter: Filter) -> AnyView {
     let path = move || {
-        api::query(lens.study.path("/sessions?limit=6"), &[("condition", lens.condition.get())])
+        api::query(filter.study.path("/sessions?limit=6"), &[("condition", filter.condition.get())])
     };
     let sessions = Remote::<Paged<Session>>::at(path).refreshing(3, |_| true);
     sessions.view(move |page| {
         if page.total == 0 {
             return nothing();
         }
-        let all = button("All sessions").to(lens.study.path("/sessions"));
+        let all = live(move || button("All sessions").to(filter.study.href("/sessions")));
         card_with(
             "Latest sessions",
             "Live, as they run.",
             all,
-            session::table_of(lens.study, &page.items),
+            session::table_of(filter.study, &page.items),
         )
     })
 }
@@ -200,7 +198,7 @@ fn grades(overview: &Overview) -> AnyView {
     let graded = overview.grades.iter().map(|count| count.sessions).sum();
     bar_rows(overview.grades.iter().map(|count| {
         (
-            super::quality::grade_badge(count.grade),
+            session::grade_badge(count.grade),
             share(count.sessions, graded),
             count.sessions.to_string(),
         )

@@ -3,41 +3,38 @@
 use tacit_protocol::Paged;
 use tacit_protocol::analysis::{Grade, SessionQuality};
 
-use super::{Lens, exclusions};
+use super::exclusions;
+use crate::study::Filter;
+use crate::ui::address::OFFSET;
 use crate::ui::*;
 use crate::{api, session};
 
-pub fn grade_badge(grade: Grade) -> AnyView {
-    let tone = match grade {
-        Grade::Good => Tone::Good,
-        Grade::Fair => Tone::Accent,
-        Grade::Poor => Tone::Warning,
-        Grade::Unusable => Tone::Bad,
-    };
-    badge(tone, format::label(grade))
-}
-
-pub fn page(lens: Lens) -> AnyView {
-    lens.tab(|lens| {
-        views![sessions(lens), lens.is_editable().then(|| session::previews(lens.study))]
+pub fn page(filter: Filter) -> AnyView {
+    filter.view(|filter| {
+        views![sessions(filter), filter.is_editable().then(|| session::previews(filter.study))]
     })
 }
 
-fn sessions(lens: Lens) -> AnyView {
-    let (pager, grade, excluded) =
-        (Pager::new(), Bind::new(None::<Grade>), Bind::new(None::<bool>));
+fn sessions(filter: Filter) -> AnyView {
+    let address = filter.study.address;
+    let grade = address.parameter("grade", &[OFFSET]).map(
+        |name| Grade::ALL.into_iter().find(|grade| Some(grade.name()) == name.as_deref()),
+        |name, grade| *name = grade.map(|grade| grade.name().to_owned()),
+    );
+    let excluded = address.parameter("excluded", &[OFFSET]).parsed::<bool>();
+    let pager = Pager::in_address(address);
     let rows = Remote::<Paged<SessionQuality>>::at(move || {
-        let filter = [
+        let wanted = [
             ("grade", grade.get().map(format::name)),
             ("excluded", excluded.get().map(|excluded| excluded.to_string())),
         ];
-        pager.query(api::query(lens.path("/quality"), &filter))
+        pager.query(api::query(filter.path("/quality"), &wanted))
     });
     let reload = move || rows.reload();
     let content = rows.refreshing(5, |_| true).view(move |page| {
         if page.total == 0 {
-            return match (grade.peek(), excluded.peek()) {
-                (None, None) => empty(
+            return match (grade.peek(), excluded.peek(), filter.condition.peek()) {
+                (None, None, None) => empty(
                     Icon::People,
                     "No sessions yet",
                     "They appear here as people take the study.",
@@ -58,7 +55,7 @@ fn sessions(lens: Lens) -> AnyView {
         ];
         let guessed = page.items.iter().any(|row| row.degrees_estimated);
         views![
-            table(&columns, page.items.iter().map(|row| line(lens, row, reload))),
+            table(&columns, page.items.iter().map(|row| line(filter, row, reload))),
             guessed
                 .then(|| muted("~ The screen's size is a guess, so these degrees are estimates.")),
             pager.view(page),
@@ -67,12 +64,13 @@ fn sessions(lens: Lens) -> AnyView {
     let mut grades = choices([(None, "All")]);
     grades.extend(Grade::ALL.map(|grade| (Some(grade), format::label(grade))));
     let kinds = choices([(None, "All"), (Some(false), "Not excluded"), (Some(true), "Excluded")]);
-    let rules = || button("Exclusion rules").on(move || exclusions::edit_rules(lens.study, reload));
+    let rules =
+        || button("Exclusion rules").on(move || exclusions::edit_rules(filter.study, reload));
     let controls = views![
-        Field::new("Grade").select(grades, pager.filter(grade)),
-        Field::new("Show").select(kinds, pager.filter(excluded)),
-        button("Find by id").on(move || session::find(lens.study)),
-        lens.is_editable().then(rules),
+        Field::new("Grade").select(grades, grade),
+        Field::new("Show").select(kinds, excluded),
+        button("Find by id").on(move || session::find(filter.study)),
+        filter.is_editable().then(rules),
     ];
     card_with(
         "Sessions",
@@ -83,7 +81,7 @@ fn sessions(lens: Lens) -> AnyView {
 }
 
 fn line(
-    lens: Lens,
+    filter: Filter,
     row: &SessionQuality,
     reload: impl Fn() + Copy + Send + Sync + 'static,
 ) -> Vec<AnyView> {
@@ -91,25 +89,21 @@ fn line(
     let degrees =
         |error| format::or_missing(error, |error| format!("{about}{}", format::degrees(error)));
     let state = (!row.is_completed()).then(|| session::state_badge(row.state, row.outcome));
-    let reasons = view! { <small class="reasons">{reasons(row)}</small> };
+    let reasons = view! { <small class="reasons">{session::reasons(row)}</small> };
+    let other_method = row.method.filter(|method| *method != filter.method());
+    let other_method = other_method.map(|method| badge(Tone::Neutral, format!("By {method}")));
     cells![
-        link(lens.study.path(&format!("/sessions/{}", row.session_id)), &row.pseudonym),
+        filter.study.link(format!("/sessions/{}", row.session_id), &row.pseudonym),
         muted(format::moment(row.started_at)),
         row.condition.clone().unwrap_or_else(|| format::MISSING.into()),
-        views![crate::ui::row(views![row.grade.map(grade_badge), state]), reasons],
+        views![
+            crate::ui::row(views![row.grade.map(session::grade_badge), state, other_method]),
+            reasons
+        ],
         degrees(row.measured_error_deg),
         degrees(row.expected_error_deg),
-        format::or_missing(row.data_loss, format::percent),
+        format::or_missing(row.data_loss, format::fine_percent),
         format::or_missing(row.rate_hz, format::hertz),
-        exclusions::standing(row, lens.is_editable(), reload),
+        session::standing(row, filter.is_editable(), reload),
     ]
-}
-
-/// Why a session is excluded, and what keeps its grade down.
-pub fn reasons(row: &SessionQuality) -> String {
-    let mut reasons = row.exclusion.as_ref().map(|why| why.reasons.clone()).unwrap_or_default();
-    let further: Vec<_> =
-        row.reasons.iter().filter(|why| !reasons.contains(why)).cloned().collect();
-    reasons.extend(further);
-    reasons.join(" ")
 }

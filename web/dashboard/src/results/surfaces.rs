@@ -1,36 +1,40 @@
-//! Choosing one of the stimuli and pages that were seen, and putting it on a stage.
+//! Choosing one of the stimuli and pages that were seen, and showing it.
 
 use std::sync::Arc;
 
 use tacit_protocol::analysis::{Background, ElementLooks, Surface};
 
-use super::Lens;
-use crate::stage::{Backdrop, Page, Scene, Stage};
+use crate::stimulus::{Backdrop, Page, Scene, StimulusView};
+use crate::study::{Filter, PARTICIPANT, SURFACE};
 use crate::ui::*;
 
 /// The chosen surface.
 #[derive(Clone, Copy)]
 pub struct Shown {
-    pub lens: Lens,
+    pub filter: Filter,
     pub surface: StoredValue<Surface>,
     /// Of a page; none otherwise.
     pub elements: StoredValue<Vec<ElementLooks>>,
-    pub stage: Stage,
+    pub stimulus: StimulusView,
 }
 
 impl Shown {
-    /// A path below the surface that asks for the lens's data.
+    /// A path below the surface that asks for the chosen data.
     pub fn path(self, rest: &str) -> String {
-        surface_path(self.lens, &self.surface.read_value(), rest)
+        surface_path(self.filter, &self.surface.read_value(), rest)
     }
 
+    /// The file's name says what is shown, and of which data.
     pub fn download_button(self, what: impl Fn() -> String + 'static) -> AnyView {
-        self.stage.download_button(move || format!("{} {}", self.surface.read_value().name, what()))
+        self.stimulus.download_button(move || {
+            let title = format!("{} {}", self.surface.read_value().name, what());
+            self.filter.description().fold(title, |name, part| format!("{name}, {part}"))
+        })
     }
 }
 
-fn surface_path(lens: Lens, surface: &Surface, rest: &str) -> String {
-    lens.path(&format!("/surfaces/{}{rest}", js_sys::encode_uri_component(&surface.id)))
+fn surface_path(filter: Filter, surface: &Surface, rest: &str) -> String {
+    filter.path(&format!("/surfaces/{}{rest}", js_sys::encode_uri_component(&surface.id)))
 }
 
 pub fn no_gaze() -> AnyView {
@@ -39,8 +43,8 @@ pub fn no_gaze() -> AnyView {
 }
 
 /// A row of the surfaces, and what `content` makes of the chosen one.
-pub fn choose(lens: Lens, content: fn(Shown) -> AnyView) -> AnyView {
-    let surfaces = Remote::<Vec<Surface>>::all(move || lens.path("/surfaces"));
+pub fn choose(filter: Filter, content: fn(Shown) -> AnyView) -> AnyView {
+    let surfaces = Remote::<Vec<Surface>>::all(move || filter.path("/surfaces"));
     let show = move |all: Option<Arc<Vec<Surface>>>| {
         let Some(all) = all else { return nothing() };
         let usual = all.iter().position(|one| one.background != Background::Warmup).unwrap_or(0);
@@ -48,7 +52,7 @@ pub fn choose(lens: Lens, content: fn(Shown) -> AnyView) -> AnyView {
             return no_gaze();
         }
         let (read, written) = (all.clone(), all.clone());
-        let chosen = lens.surface.map(
+        let chosen = filter.study.address.parameter(SURFACE, &[PARTICIPANT]).map(
             move |id| read.iter().position(|one| Some(&one.id) == id.as_ref()).unwrap_or(usual),
             move |id, index| *id = Some(written[index].id.clone()),
         );
@@ -57,24 +61,36 @@ pub fn choose(lens: Lens, content: fn(Shown) -> AnyView) -> AnyView {
             ..=8 => segmented("Stimulus", names, chosen),
             _ => block("toolbar", Field::new("Stimulus").select(names, chosen)),
         };
-        views![
-            picker,
-            keyed(move || chosen.get(), move |index| load(lens, all[index].clone(), content))
-        ]
+        let show = move |index: usize| {
+            views![left_out(&all[index]), load(filter, all[index].clone(), content)]
+        };
+        views![picker, keyed(move || chosen.get(), show)]
     };
     views![surfaces.status(), keyed(move || surfaces.get(), show)]
 }
 
-fn load(lens: Lens, surface: Surface, content: fn(Shown) -> AnyView) -> AnyView {
-    if !matches!(surface.background, Background::Page { .. }) {
-        return content(shown(lens, surface, Vec::new()));
+fn left_out(surface: &Surface) -> AnyView {
+    let Surface { trials, excluded_trials, .. } = *surface;
+    if excluded_trials == 0 {
+        return nothing();
     }
-    let path = surface_path(lens, &surface, "/elements");
-    Remote::all(move || path.clone())
-        .once(move |all| content(shown(lens, surface.clone(), all.clone())))
+    let text = format!(
+        "Left out here for being cut short or having too little gaze: {excluded_trials} of {}.",
+        format::count(trials + excluded_trials, "trial"),
+    );
+    notice(Tone::Neutral, text)
 }
 
-fn shown(lens: Lens, surface: Surface, elements: Vec<ElementLooks>) -> Shown {
+fn load(filter: Filter, surface: Surface, content: fn(Shown) -> AnyView) -> AnyView {
+    if !matches!(surface.background, Background::Page { .. }) {
+        return content(shown(filter, surface, Vec::new()));
+    }
+    let path = surface_path(filter, &surface, "/elements");
+    Remote::all(move || path.clone())
+        .once(move |all| content(shown(filter, surface.clone(), all.clone())))
+}
+
+fn shown(filter: Filter, surface: Surface, elements: Vec<ElementLooks>) -> Shown {
     let backdrop = match surface.background.clone() {
         Background::Warmup => Backdrop::Warmup,
         Background::Picture { url } => Backdrop::Picture(url),
@@ -82,10 +98,15 @@ fn shown(lens: Lens, surface: Surface, elements: Vec<ElementLooks>) -> Shown {
         Background::Page { url } => Backdrop::Page(Page::new(
             "/sites/",
             &url,
-            elements.iter().map(|looks| looks.element.clone()).collect(),
+            elements.iter().map(|fixated| fixated.element.clone()).collect(),
         )),
     };
     let scene = Scene { width: surface.width, height: surface.height, backdrop };
-    let stage = Stage::new(scene, surface.duration_ms);
-    Shown { lens, surface: StoredValue::new(surface), elements: StoredValue::new(elements), stage }
+    let stimulus = StimulusView::new(scene, surface.duration_ms);
+    Shown {
+        filter,
+        surface: StoredValue::new(surface),
+        elements: StoredValue::new(elements),
+        stimulus,
+    }
 }

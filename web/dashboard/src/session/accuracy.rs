@@ -2,58 +2,41 @@
 
 use tacit_gaze::Method;
 use tacit_gaze::geometry::{Screen, ScreenMm, ScreenPx};
-use tacit_protocol::Paged;
-use tacit_protocol::analysis::{
-    CurvePoint, HeadPoint, LearningCurve, SessionQuality, SessionReport, Validation,
-};
+use tacit_protocol::analysis::{CurvePoint, HeadPoint, LearningCurve, SessionReport, Validation};
 use tacit_protocol::calibration::CalibrationSummary;
 
-use super::Visit;
+use super::{OpenSession, grade_badge, reasons, standing};
 use crate::api;
-use crate::chart::{Axis, Plot, legend, series_class};
-use crate::results::overview::{EXPECTED, MEASURED};
-use crate::results::{exclusions, quality};
+use crate::chart::{Axis, EXPECTED, MEASURED, Plot, legend, series_class};
 use crate::ui::*;
 
 /// The session's grade, and whether it is in the results.
-pub fn verdict(visit: Visit) -> AnyView {
-    let study = visit.study;
-    let rows = Remote::<Paged<SessionQuality>>::at(move || {
-        study.path(&format!("/quality?session={}", visit.id))
-    });
-    rows.refreshing(5, |_| true).view(move |page| {
+pub fn verdict(open: OpenSession) -> AnyView {
+    open.quality.view(move |page| {
         let Some(session) = page.items.first() else { return nothing() };
-        let grade = session.grade.map_or_else(|| muted("Not graded yet"), quality::grade_badge);
-        let standing = exclusions::standing(session, study.is_owner, move || rows.reload());
-        block(
-            "card slim",
-            block(
-                "toolbar",
-                views![
-                    row(views![muted("Quality"), grade, prose(quality::reasons(session))]),
-                    standing
-                ],
-            ),
-        )
+        let grade = session.grade.map_or_else(|| muted("Not graded yet"), grade_badge);
+        let title =
+            session.method.map_or("Quality".into(), |method| format!("Quality by {method}"));
+        let standing = standing(session, open.filter.is_editable(), move || open.quality.reload());
+        let quality = row(views![muted(title), grade, prose(reasons(session))]);
+        block("card slim", block("toolbar", views![quality, standing]))
     })
 }
 
-pub fn cards(visit: Visit) -> AnyView {
+pub fn cards(open: OpenSession) -> AnyView {
     keyed(
-        move || visit.calibration.get(),
+        move || open.calibration.get(),
         move |calibration| {
             let Some(calibration) = calibration else { return nothing() };
-            let (id, method) = (calibration.id, calibration.method);
-            let report = Remote::<SessionReport>::at(move || {
-                visit.path(&format!("/report?calibration={id}"))
-            });
+            let (method, path) = (calibration.method, open.calibrated_path("/report"));
+            let report = Remote::<SessionReport>::at(move || path.clone());
             report.once(move |report| {
                 let charts = views![
                     validation(report),
                     card(
                         "Error against viewing time",
                         &format!("The method {method}, fitted on ever more of the session."),
-                        curve(visit, method)
+                        curve(open, method)
                     ),
                     card(
                         "Head position",
@@ -85,7 +68,7 @@ fn stats(report: &SessionReport, calibration: &CalibrationSummary) -> AnyView {
             ),
             stat(
                 "Data loss",
-                format::or_missing(report.data_loss, format::percent),
+                format::or_missing(report.data_loss, format::fine_percent),
                 "Frames without gaze"
             ),
             stat(
@@ -162,8 +145,12 @@ fn targets(screen: &Screen, validation: &Validation) -> AnyView {
     .into_any()
 }
 
-fn curve(visit: Visit, method: Method) -> AnyView {
-    if visit
+fn curve(open: OpenSession, method: Method) -> AnyView {
+    if open.filter.is_frozen() {
+        let help = "It takes new fits, so it is shown only for the study as it is now.";
+        return empty(Icon::Lock, "Not part of a frozen analysis", help);
+    }
+    if open
         .session
         .peek()
         .is_some_and(|session| session.state == tacit_protocol::session::SessionState::Running)
@@ -171,7 +158,7 @@ fn curve(visit: Visit, method: Method) -> AnyView {
         return empty(Icon::Spark, "Not yet", "It is worked out once the session has ended.");
     }
     let path =
-        move || api::query(visit.path("/learning-curve"), &[("method", Some(method.to_string()))]);
+        move || api::query(open.path("/learning-curve"), &[("method", Some(method.to_string()))]);
     Remote::<LearningCurve>::at(path).once(|LearningCurve { points, .. }| {
         let series = |error: fn(&CurvePoint) -> Option<f64>| -> Vec<_> {
             points

@@ -3,17 +3,17 @@
 use tacit_gaze::Method;
 use tacit_protocol::calibration::{CalibrationSummary, Recalibrate};
 
-use super::Visit;
+use super::OpenSession;
 use crate::api;
 use crate::ui::*;
 
-pub fn card(visit: Visit) -> AnyView {
-    let all = Remote::<Vec<CalibrationSummary>>::all(move || visit.path("/calibrations"));
+pub fn card(open: OpenSession) -> AnyView {
+    let (all, is_frozen) = (open.versions, open.filter.is_frozen());
     let (older, method, task) =
-        (Bind::new(false), Bind::new(visit.study.get().settings.method), Task::new());
+        (Bind::new(false), Bind::new(open.study.get().settings.method), Task::new());
     let versions = live(move || {
         let Some(all) = all.get() else { return nothing() };
-        if all.is_empty() {
+        if all.is_empty() || (is_frozen && open.calibration_id().is_none()) {
             return empty(
                 Icon::Target,
                 "No calibration yet",
@@ -24,7 +24,7 @@ pub fn card(visit: Visit) -> AnyView {
             all.iter().all(|other| other.method != one.method || other.version <= one.version)
         };
         let listed = |one: &&CalibrationSummary| {
-            older.get() || is_latest(one) || visit.calibration_id() == Some(one.id)
+            open.calibration_id() == Some(one.id) || (!is_frozen && (older.get() || is_latest(one)))
         };
         let columns = Column::many(
             &["Method", "State", "Fitted"],
@@ -32,14 +32,14 @@ pub fn card(visit: Visit) -> AnyView {
         );
         let by = |method| all.iter().filter(move |one| one.method == method);
         let in_order = Method::ALL.iter().copied().flat_map(by);
-        table(&columns, in_order.filter(listed).map(|one| line(visit, one)))
+        table(&columns, in_order.filter(listed).map(|one| line(open, one)))
     });
     let recalibrate = || {
         let methods = choices(Method::ALL.iter().map(|method| (*method, method.name())));
         let ask = button("Recalibrate").disabled(move || task.busy()).on(move || {
             let request = Recalibrate { method: Some(method.peek()) };
             task.run(async move {
-                api::post::<()>(visit.path("/calibrations"), request).await?;
+                api::post::<()>(open.path("/calibrations"), request).await?;
                 overlay::toast("The new version appears here once it is fitted");
                 Ok(())
             });
@@ -48,28 +48,36 @@ pub fn card(visit: Visit) -> AnyView {
     };
     let content = views![
         task.error(),
-        all.refreshing(3, |_| true).status(),
+        all.status(),
         versions,
-        Field::new("List earlier versions").check(older),
+        match is_frozen {
+            true => muted("Only the version in the frozen analysis is listed."),
+            false => Field::new("List earlier versions").check(older),
+        },
     ];
     let about = "A version never changes. Expected error is estimated without targets; it is no measurement.";
-    card_with("Calibrations", about, visit.study.for_owner(recalibrate), content)
+    card_with(
+        "Calibrations",
+        about,
+        open.filter.is_editable().then(recalibrate).into_any(),
+        content,
+    )
 }
 
-fn line(visit: Visit, one: &CalibrationSummary) -> Vec<AnyView> {
+fn line(open: OpenSession, one: &CalibrationSummary) -> Vec<AnyView> {
     let (id, why) = (one.id, one.message.clone().map(|why| view! { <small>{why}</small> }));
     let expected = format::or_missing(one.expected_error, |error| {
         format!("{:.1}° ({:.1} to {:.1})", error.mean_deg, error.low_deg, error.high_deg)
     });
-    let choice = if visit.calibration_id() == Some(id) {
+    let choice = if open.calibration_id() == Some(id) {
         badge(Tone::Accent, "On this page")
     } else {
         let one = one.clone();
-        button("Show").on(move || visit.chosen.set(Some(one.clone())))
+        button("Show").on(move || open.chosen.set(Some(one.clone())))
     };
     cells![
         view! { <span class="label">{one.method.name()}</span>{muted(format!(" version {}", one.version))} },
-        views![super::calibration_badge(one), why],
+        views![super::calibration_badge(one.state), why],
         format::moment(one.created_at) + if one.complete { "" } else { ", interim" },
         one.cohort_size.to_string(),
         expected,

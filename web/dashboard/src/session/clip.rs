@@ -5,9 +5,9 @@ use tacit_protocol::calibration::GazePoint;
 use tacit_protocol::study::{Design, Step, StepKind};
 use tacit_protocol::timeline::{PageSpan, StepSpan, Timeline};
 
-use crate::stage::trail::Trail;
-use crate::stage::{Backdrop, Page, Scene};
-use crate::study::Open;
+use crate::stimulus::trail::Trail;
+use crate::stimulus::{Backdrop, Page, Scene};
+use crate::study::OpenStudy;
 
 #[derive(Clone, PartialEq)]
 pub struct Clip {
@@ -20,7 +20,7 @@ pub struct Clip {
     end_ms: f64,
 }
 
-pub fn cut(study: Open, design: &Design, timeline: &Timeline) -> Vec<Clip> {
+pub fn cut(study: OpenStudy, design: &Design, timeline: &Timeline) -> Vec<Clip> {
     let mut clips = Vec::new();
     for span in &timeline.steps {
         let Some(step) = design.step(&span.step) else { continue };
@@ -34,7 +34,7 @@ pub fn cut(study: Open, design: &Design, timeline: &Timeline) -> Vec<Clip> {
     clips
 }
 
-fn media_url(study: Open, step: &Step) -> Option<String> {
+fn media_url(study: OpenStudy, step: &Step) -> Option<String> {
     Some(study.stimulus(step.stimulus()?)?.media?.url)
 }
 
@@ -42,7 +42,7 @@ fn holds(span: &StepSpan, time_ms: f64) -> bool {
     (span.start_ms..span.end_ms).contains(&time_ms)
 }
 
-fn whole_step(study: Open, step: &Step, span: &StepSpan, timeline: &Timeline) -> Option<Clip> {
+fn whole_step(study: OpenStudy, step: &Step, span: &StepSpan, timeline: &Timeline) -> Option<Clip> {
     let StepSpan { start_ms, end_ms, .. } = *span;
     let last_showing = timeline.showings.iter().rfind(|showing| holds(span, showing.start_ms));
     let (rect, duration_ms) = match last_showing {
@@ -81,7 +81,7 @@ fn whole_step(study: Open, step: &Step, span: &StepSpan, timeline: &Timeline) ->
 }
 
 /// One stay on one page, drawn in the layout that lasted longest.
-fn page(study: Open, step: &Step, timeline: &Timeline, visit: &[&PageSpan]) -> Clip {
+fn page(study: OpenStudy, step: &Step, timeline: &Timeline, visit: &[&PageSpan]) -> Clip {
     let length = |span: &&&PageSpan| (span.layout.is_some(), (span.end_ms - span.start_ms) as u64);
     let shown = visit.iter().max_by_key(length).unwrap_or(&visit[0]);
     let (start_ms, end_ms) = (visit[0].start_ms, visit[visit.len() - 1].end_ms);

@@ -4,14 +4,14 @@ use tacit_protocol::Paged;
 use tacit_protocol::session::{Session, Subject};
 use tacit_protocol::study::Step;
 
-use crate::study::Open;
+use crate::api;
+use crate::study::OpenStudy;
 use crate::ui::*;
-use crate::{api, shell};
 
 /// Goes to a person's latest session, given the id by which their platform knows them.
-pub fn find(study: Open) {
+pub fn find(study: OpenStudy) {
     overlay::open("Find a participant", move || {
-        let (id, go) = (Bind::new(String::new()), shell::navigator());
+        let (id, go) = (Bind::new(String::new()), address::navigator());
         form("Find", Field::new("Recruitment id").required().text(id), move || async move {
             let unknown =
                 || api::invalid("Nobody in this study has that id, or it has been deleted.");
@@ -21,8 +21,8 @@ pub fn find(study: Open) {
             let subject = subjects.items.first().ok_or_else(unknown)?.id;
             let sessions: Paged<Session> =
                 api::get(study.path(&format!("/sessions?subject_id={subject}"))).await?;
-            go(&study
-                .path(&format!("/sessions/{}", sessions.items.first().ok_or_else(unknown)?.id)));
+            let session = sessions.items.first().ok_or_else(unknown)?.id;
+            go(&untrack(|| study.href(&format!("/sessions/{session}"))));
             overlay::close();
             Ok(())
         })
@@ -30,7 +30,7 @@ pub fn find(study: Open) {
 }
 
 /// The latest previews, if there are any.
-pub fn previews(study: Open) -> AnyView {
+pub fn previews(study: OpenStudy) -> AnyView {
     let sessions =
         Remote::<Paged<Session>>::at(move || study.path("/sessions?preview=true&limit=10"));
     sessions.refreshing(5, |_| true).view(move |page| match page.total {
@@ -39,7 +39,7 @@ pub fn previews(study: Open) -> AnyView {
     })
 }
 
-pub fn table_of(study: Open, sessions: &[Session]) -> AnyView {
+pub fn table_of(study: OpenStudy, sessions: &[Session]) -> AnyView {
     let current = study.get();
     let line = |session: &Session| {
         let reached = session.last_step.as_ref().map(|id| {
@@ -50,11 +50,11 @@ pub fn table_of(study: Open, sessions: &[Session]) -> AnyView {
         let calibration = session.calibration.as_ref();
         let expected = calibration.and_then(|calibration| calibration.expected_error);
         cells![
-            link(study.path(&format!("/sessions/{}", session.id)), &session.pseudonym),
+            study.link(format!("/sessions/{}", session.id), &session.pseudonym),
             super::state_badge(session.state, session.outcome),
             reached,
             format::moment(session.started_at),
-            calibration.map(super::calibration_badge),
+            calibration.map(|calibration| super::calibration_badge(calibration.state)),
             format::or_missing(expected, |error| format::degrees(error.mean_deg)),
         ]
     };

@@ -3,11 +3,16 @@
 mod accuracy;
 mod calibrations;
 mod clip;
+mod kappa;
 mod list;
 mod parameters;
 mod replay;
+mod standing;
+mod trials;
 
 use tacit_gaze::calibration::State;
+use tacit_protocol::Paged;
+use tacit_protocol::analysis::SessionQuality;
 use tacit_protocol::calibration::CalibrationSummary;
 use tacit_protocol::session::{Run, Session, SessionState, Subject};
 use tacit_protocol::study::{Design, Outcome, Revision, StepKind};
@@ -15,26 +20,60 @@ use tacit_protocol::timeline::Timeline;
 use uuid::Uuid;
 
 pub use list::{find, previews, table_of};
+pub use standing::{grade_badge, reasons, standing};
+pub use trials::trial_exclusion;
 
-use crate::study::Open;
+use crate::api;
+use crate::study::{Filter, OpenStudy};
 use crate::ui::*;
-use crate::{api, shell};
 
 /// The open session, for the cards on its page.
 #[derive(Clone, Copy)]
-struct Visit {
-    study: Open,
+struct OpenSession {
+    study: OpenStudy,
+    filter: Filter,
     id: Uuid,
     session: Remote<Session>,
-    /// The calibration that the page shows, if it is not the latest by the study's method.
+    /// Its row in the chosen analysis, if it has one.
+    quality: Remote<Paged<SessionQuality>>,
+    versions: Remote<Vec<CalibrationSummary>>,
+    /// The calibration that the page shows, if it is not the one that the results use.
     chosen: Bind<Option<CalibrationSummary>>,
     /// The one that it shows in either case.
     calibration: Memo<Option<CalibrationSummary>>,
 }
 
-impl Visit {
+impl OpenSession {
+    fn load(filter: Filter, id: Uuid) -> Self {
+        let (study, path) = (filter.study, move |rest| format!("/sessions/{id}{rest}"));
+        let session = Remote::<Session>::at(move || path("")).refreshing(3, |_| true);
+        let versions = Remote::<Vec<CalibrationSummary>>::all(move || path("/calibrations"))
+            .refreshing(3, |_| true);
+        let quality = Remote::<Paged<SessionQuality>>::at(move || {
+            filter.in_analysis(study.path(&format!("/quality?session={id}")))
+        })
+        .refreshing(3, |_| true);
+        let in_results = move || {
+            let used = quality.get()?.items.first()?.calibration_id?;
+            versions.get()?.iter().find(|version| version.id == used).cloned()
+        };
+        let latest = move || session.get()?.calibration.clone().filter(|_| !filter.is_frozen());
+        let chosen = Bind::new(None);
+        let calibration = Memo::new(move |_| chosen.get().or_else(in_results).or_else(latest));
+        Self { study, filter, id, session, quality, versions, chosen, calibration }
+    }
+
     fn path(self, rest: &str) -> String {
         format!("/sessions/{}{rest}", self.id)
+    }
+
+    /// A path below the session that asks for the calibration on the page, or the frozen one.
+    fn calibrated_path(self, rest: &str) -> String {
+        let id = self.calibration_id().filter(|_| !self.filter.is_frozen());
+        api::query(
+            self.filter.in_analysis(self.path(rest)),
+            &[("calibration", id.map(String::from))],
+        )
     }
 
     fn calibration_id(self) -> Option<Uuid> {
@@ -51,69 +90,76 @@ pub fn state_badge(state: SessionState, outcome: Option<Outcome>) -> AnyView {
     }
 }
 
-fn calibration_badge(calibration: &CalibrationSummary) -> AnyView {
-    let tone = match calibration.state {
+fn calibration_badge(state: State) -> AnyView {
+    let tone = match state {
         State::Collecting => Tone::Accent,
         State::Ready => Tone::Good,
         State::Failed => Tone::Bad,
     };
-    badge(tone, format::label(calibration.state))
+    badge(tone, format::label(state))
 }
 
-pub fn page(study: Open, id: Uuid) -> AnyView {
-    let session = Remote::<Session>::at(move || format!("/sessions/{id}")).refreshing(3, |_| true);
-    let chosen = Bind::new(None);
-    let calibration = Memo::new(move |_| {
-        let latest = || session.get()?.calibration.clone();
-        chosen.get().or_else(latest)
-    });
-    let visit = Visit { study, id, session, chosen, calibration };
-    session.once(move |first| {
-        let (subject, revision) = (first.subject_id, first.revision);
-        let subject = Remote::<Subject>::at(move || format!("/subjects/{subject}"));
-        let revision =
-            Remote::<Revision>::at(move || study.path(&format!("/revisions/{revision}")));
-        let progress =
-            Memo::new(move |_| session.get().map(|now| (now.state, now.last_step.clone())));
-        let timeline = Remote::<Timeline>::at(move || {
-            progress.track();
-            visit.path("/timeline")
-        });
-        let shown = revision.once(move |Revision { design, .. }| {
-            let design = StoredValue::new(design.clone());
-            timeline.view(move |timeline| {
-                let design = design.read_value();
-                views![replay::card(visit, &design, timeline), answers(&design, timeline)]
-            })
-        });
-        views![
-            live(move || session.get().map_or_else(nothing, |session| head(visit, &session))),
-            (!first.preview).then(|| accuracy::verdict(visit)),
-            accuracy::cards(visit),
-            shown,
-            calibrations::card(visit),
-            parameters::card(visit),
-            details(visit, subject),
-        ]
+pub fn page(filter: Filter, id: Uuid) -> AnyView {
+    filter.view(move |filter| {
+        let open = OpenSession::load(filter, id);
+        let content = move || open.session.once(move |first| cards(open, first));
+        if !filter.is_frozen() {
+            return content();
+        }
+        open.quality.once(move |rows| match rows.total {
+            0 => filter.leave_frozen(
+                "This session is not in the frozen analysis",
+                "It began later, is a preview, or has been erased.",
+            ),
+            _ => content(),
+        })
     })
 }
 
-fn head(visit: Visit, session: &Session) -> AnyView {
-    let study = visit.study;
+fn cards(open: OpenSession, first: &Session) -> AnyView {
+    let OpenSession { study, session, .. } = open;
+    let (subject, revision) = (first.subject_id, first.revision);
+    let subject = Remote::<Subject>::at(move || format!("/subjects/{subject}"));
+    let revision = Remote::<Revision>::at(move || study.path(&format!("/revisions/{revision}")));
+    let progress = Memo::new(move |_| session.get().map(|now| (now.state, now.last_step.clone())));
+    let timeline = Remote::<Timeline>::at(move || {
+        progress.track();
+        open.path("/timeline")
+    });
+    let shown = revision.once(move |Revision { design, .. }| {
+        let design = StoredValue::new(design.clone());
+        timeline.view(move |timeline| {
+            let design = design.read_value();
+            views![replay::card(open, &design, timeline), answers(&design, timeline)]
+        })
+    });
+    views![
+        live(move || session.get().map_or_else(nothing, |session| head(open, &session))),
+        (!first.preview).then(|| views![accuracy::verdict(open), trials::left_out(open)]),
+        accuracy::cards(open),
+        shown,
+        calibrations::card(open),
+        parameters::card(open),
+        details(open, subject),
+    ]
+}
+
+fn head(open: OpenSession, session: &Session) -> AnyView {
+    let study = open.study;
     let (subject, title, go) =
-        (session.subject_id, format!("Erase {}?", session.pseudonym), shell::navigator());
+        (session.subject_id, format!("Erase {}?", session.pseudonym), address::navigator());
     let erase = move || {
         let consequence = "All of this person's sessions, calibrations and gaze are deleted for \
             good, with their part in the cohort's maps. Frozen analyses are marked as amended.";
         overlay::confirm(title.clone(), consequence, "Erase for good", move || async move {
             api::delete(format!("/subjects/{subject}")).await?;
             overlay::toast("Subject erased");
-            go(&study.path("/sessions"));
+            go(&untrack(|| study.href("/sessions")));
             Ok(())
         });
     };
     let name = views![
-        icon_button(Icon::Back, "All sessions").to(study.path("/sessions")),
+        icon_button(Icon::Back, "All sessions").to(study.href("/sessions")),
         view! { <h2>{session.pseudonym.clone()}</h2> },
         state_badge(session.state, session.outcome),
         session.condition.clone().map(|condition| badge(Tone::Accent, condition)),
@@ -138,11 +184,11 @@ fn answers(design: &Design, timeline: &Timeline) -> AnyView {
     card("Answers", "", table(&["Question", "Answer"].map(Column::text), rows))
 }
 
-fn details(visit: Visit, subject: Remote<Subject>) -> AnyView {
-    let runs = Remote::<Vec<Run>>::all(move || visit.path("/runs"));
+fn details(open: OpenSession, subject: Remote<Subject>) -> AnyView {
+    let runs = Remote::<Vec<Run>>::all(move || open.path("/runs"));
     let content = live(move || {
         let (Some(session), Some(subject), Some(runs)) =
-            (visit.session.get(), subject.get(), runs.get())
+            (open.session.get(), subject.get(), runs.get())
         else {
             return nothing();
         };

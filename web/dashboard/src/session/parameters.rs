@@ -1,19 +1,18 @@
 //! What a calibration found, in each method's own terms.
 
+use tacit_gaze::Calibration;
 use tacit_gaze::methods::Parameters;
 use tacit_gaze::methods::choi::{Cluster, ClusterModel};
-use tacit_gaze::methods::wang_ji::{EyeModel, Kappa, KappaRegion, KappaSearch};
-use tacit_protocol::calibration::CalibrationDocument;
+use tacit_protocol::calibration::{CalibrationDocument, SetupCalibration};
 
-use super::Visit;
+use super::{OpenSession, kappa};
 use crate::api;
-use crate::chart::{Axis, Plot, legend};
-use crate::stage::{canvas::canvas, heat};
+use crate::stimulus::{canvas::canvas, heat};
 use crate::ui::*;
 
-pub fn card(visit: Visit) -> AnyView {
+pub fn card(open: OpenSession) -> AnyView {
     keyed(
-        move || visit.calibration_id(),
+        move || open.calibration_id(),
         |id| {
             let Some(id) = id else { return nothing() };
             Remote::<CalibrationDocument>::at(move || format!("/calibrations/{id}")).once(describe)
@@ -22,79 +21,68 @@ pub fn card(visit: Visit) -> AnyView {
 }
 
 fn describe(document: &CalibrationDocument) -> AnyView {
-    let calibration = &document.calibration;
-    let viewing = calibration.period.map(|period| period.end_ms - period.start_ms);
-    let mut figures = vec![
-        ("Samples fitted", calibration.samples_used.to_string()),
-        ("Period", format::or_missing(viewing, format::duration)),
-        ("Camera lag", format!("{:.0} ms", calibration.lag_ms)),
-        ("Feature version", calibration.feature_version.to_string()),
-    ];
-    let picture = match &calibration.parameters {
-        Some(Parameters::Eye(model)) => eye(model, &mut figures),
-        Some(Parameters::GaussianProcess(model)) => clusters(model, &mut figures),
-        _ => nothing(),
+    let CalibrationDocument { calibration, other_setups, .. } = document;
+    let content = match other_setups.as_slice() {
+        [] => parameters(calibration),
+        others => {
+            let about = "The camera, the screen or the tracker changed during this session. Each \
+                setup is fitted on its own samples.";
+            views![
+                notice(Tone::Neutral, about),
+                setup(&document.camera, "the last setup".into(), calibration),
+                list(others.iter().map(other_setup)),
+            ]
+        }
     };
-    let json = serde_json::to_string_pretty(&calibration.parameters).unwrap_or_default();
     let download = button("Download JSON").icon(Icon::Download);
     card_with(
         "Parameters",
         &format!("Of {}, version {}.", calibration.method, document.version),
         download.downloads(api::url(&format!("/calibrations/{}", document.id))),
-        views![
-            facts(figures),
-            picture,
-            folded("All parameters", view! { <pre tabindex="0">{json}</pre> }.into_any())
-        ],
+        content,
     )
 }
 
-fn eye(model: &EyeModel, figures: &mut Vec<(&str, String)>) -> AnyView {
-    figures.extend([
-        ("Kappa, yaw", format::degrees(model.kappa.yaw_deg)),
-        ("Kappa, pitch", format::degrees(model.kappa.pitch_deg)),
-        ("Gains", format!("{:.2}, {:.2}", model.gains[0], model.gains[1])),
-    ]);
-    let Some(search) = &model.search else { return nothing() };
-    let ending = if search.converged { "" } else { ", not converged" };
-    figures.push(("Iterations", format!("{}{ending}", search.iterations)));
-    let about = "The shading is Wang and Ji's objective over the bounds of kappa; darker is lower. \
-        The feasible region is where the gaze also stays on the screen.";
-    let key = legend([(1, "Feasible region"), (2, "Path of the search"), (3, "Kappa")]);
-    block(
-        "halves",
-        views![solution_space(search, model.kappa), block("stack", views![prose(about), key])],
-    )
+fn other_setup(other: &SetupCalibration) -> AnyView {
+    let stretches = other.stretches.iter().map(|stretch| {
+        let ends = [stretch.start_ms, stretch.end_ms];
+        ends.map(|ms| format::clock(ms.max(0.0))).join(" to ")
+    });
+    setup(&other.camera, stretches.collect::<Vec<_>>().join(" and "), &other.calibration)
 }
 
-fn solution_space(search: &KappaSearch, found: Kappa) -> AnyView {
-    let at = |kappa: &Kappa| (kappa.yaw_deg, kappa.pitch_deg);
-    let sides =
-        |KappaRegion { low, high }| ((low.yaw_deg, high.yaw_deg), (low.pitch_deg, high.pitch_deg));
-    let (yaw, pitch) = sides(search.bounds);
-    let mut plot = Plot::new(
-        Axis::covering("Yaw (°)", [yaw.0, yaw.1, found.yaw_deg]),
-        Axis::covering("Pitch (°)", [pitch.0, pitch.1, found.pitch_deg]),
-    );
-    let values = || search.objective.iter().flatten().map(|value| f64::from(*value));
-    let (least, most) = (values().fold(f64::MAX, f64::min), values().fold(f64::MIN, f64::max));
-    let cell = |(low, high): (f64, f64), index: usize, count: usize| {
-        let step = (high - low) / (count.max(2) - 1) as f64;
-        let centre = low + step * index as f64;
-        ((centre - step / 2.0).max(low), (centre + step / 2.0).min(high))
+fn setup(camera: &Option<String>, when: String, calibration: &Calibration) -> AnyView {
+    let (camera, screen) = (camera.as_deref().unwrap_or("Unnamed camera"), calibration.screen);
+    let title = format!("{camera}, {:.0} × {:.0} px: {when}", screen.width_px, screen.height_px);
+    views![
+        row(views![view! { <h3>{title}</h3> }, super::calibration_badge(calibration.state)]),
+        calibration.message.as_ref().map(|why| notice(Tone::Warning, why)),
+        parameters(calibration),
+    ]
+}
+
+fn parameters(calibration: &Calibration) -> AnyView {
+    let viewing = calibration.period.map(|period| period.end_ms - period.start_ms);
+    let mut figures = vec![
+        ("Samples fitted", calibration.samples_used.to_string()),
+        ("Period", format::or_missing(viewing, format::duration)),
+        ("Delay within the fit", format!("{:.0} ms", calibration.lag_ms)),
+        ("Feature version", calibration.feature_version.to_string()),
+    ];
+    let picture = match &calibration.parameters {
+        Some(Parameters::Eye(model)) => kappa::view(model, &mut figures),
+        Some(Parameters::GaussianProcess(model)) => clusters(model, &mut figures),
+        _ => nothing(),
     };
-    for (row, line) in search.objective.iter().enumerate() {
-        for (column, value) in line.iter().enumerate() {
-            let height = ((f64::from(*value) - least) / (most - least).max(1e-9)).sqrt();
-            let (x, y) = (cell(yaw, column, line.len()), cell(pitch, row, search.objective.len()));
-            plot.cell(x, y, 0.03 + 0.6 * (1.0 - height));
-        }
-    }
-    let (yaw, pitch) = sides(search.feasible_region);
-    plot.outline(1, yaw, pitch);
-    plot.line(2, &search.path.iter().map(at).collect::<Vec<_>>());
-    plot.dot(3, at(&found), "Kappa".into());
-    plot.view("The objective and the feasible region of kappa")
+    let delay = "The delay is the camera's lag plus the eye's own, and serves only the fit. Times \
+        are corrected by the camera's lag in the analysis settings.";
+    let json = serde_json::to_string_pretty(&calibration.parameters).unwrap_or_default();
+    views![
+        facts(figures),
+        muted(delay),
+        picture,
+        folded("All parameters", view! { <pre tabindex="0">{json}</pre> }.into_any())
+    ]
 }
 
 fn clusters(model: &ClusterModel, figures: &mut Vec<(&str, String)>) -> AnyView {

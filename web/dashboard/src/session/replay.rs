@@ -4,15 +4,15 @@ use tacit_protocol::calibration::SessionGaze;
 use tacit_protocol::study::Design;
 use tacit_protocol::timeline::Timeline;
 
-use super::Visit;
+use super::OpenSession;
 use super::clip::{self, Clip};
 use crate::api;
-use crate::stage::{Backdrop, Stage};
+use crate::stimulus::{Backdrop, StimulusView};
 use crate::ui::*;
 
-pub fn card(visit: Visit, design: &Design, timeline: &Timeline) -> AnyView {
+pub fn card(open: OpenSession, design: &Design, timeline: &Timeline) -> AnyView {
     let (design, timeline) = (design.clone(), StoredValue::new(timeline.clone()));
-    let clips = move || clip::cut(visit.study, &design, &timeline.read_value());
+    let clips = move || clip::cut(open.study, &design, &timeline.read_value());
     keyed(clips, move |clips| {
         if clips.is_empty() {
             let help = "Gaze can be played once a stimulus has been shown.";
@@ -22,25 +22,21 @@ pub fn card(visit: Visit, design: &Design, timeline: &Timeline) -> AnyView {
             |clip: &Clip| !matches!(clip.scene.backdrop, Backdrop::Warmup | Backdrop::Targets(_));
         let chosen = Bind::new(clips.iter().position(is_stimulus).unwrap_or(0));
         let titles = clips.iter().map(|clip| clip.title.clone()).enumerate().collect();
-        let stage =
-            keyed(move || chosen.get(), move |index| play(visit, clips[index].clone(), timeline));
-        card_with("Replay", "", Field::new("Step").select(titles, chosen), stage)
+        let stimulus =
+            keyed(move || chosen.get(), move |index| play(open, clips[index].clone(), timeline));
+        card_with("Replay", "", Field::new("Step").select(titles, chosen), stimulus)
     })
 }
 
-fn play(visit: Visit, clip: Clip, timeline: StoredValue<Timeline>) -> AnyView {
+fn play(open: OpenSession, clip: Clip, timeline: StoredValue<Timeline>) -> AnyView {
     let step = clip.step.clone();
     let gaze = Remote::<SessionGaze>::at(move || {
-        let calibration = visit.calibration_id().map(String::from);
-        api::query(
-            visit.path("/gaze"),
-            &[("calibration", calibration), ("step", Some(step.clone()))],
-        )
+        api::query(open.calibrated_path("/gaze"), &[("step", Some(step.clone()))])
     });
-    let stage = Stage::new(clip.scene.clone(), clip.duration_ms);
+    let stimulus = StimulusView::new(clip.scene.clone(), clip.duration_ms);
     let trail = Memo::new(move |_| Some(clip.trail(&timeline.read_value(), &gaze.get()?.points)));
-    let time_ms = stage.player.time_ms;
-    stage.follow(move |time_ms| trail.read().as_ref()?.window_at(time_ms));
+    let time_ms = stimulus.player.time_ms;
+    stimulus.follow(move |time_ms| trail.read().as_ref()?.window_at(time_ms));
     let draw = move |pen: &_| {
         trail.read().as_ref().map_or(Ok(()), |trail| trail.draw(pen, time_ms.get(), 0, true))
     };
@@ -53,5 +49,9 @@ fn play(visit: Visit, clip: Clip, timeline: StoredValue<Timeline>) -> AnyView {
                 .map(|why| notice(Tone::Warning, format!("Do not trust it. {why}"))),
         ],
     });
-    views![stage.view("Gaze over the stimulus", draw, nothing()), stage.player.controls(), source]
+    views![
+        stimulus.view("Gaze over the stimulus", draw, nothing()),
+        stimulus.player.controls(),
+        source
+    ]
 }

@@ -1,5 +1,7 @@
 //! Two-way bindings to parts of a document that is being edited.
 
+use std::str::FromStr;
+
 use leptos::prelude::*;
 
 /// What a form can edit.
@@ -146,7 +148,35 @@ impl<T: Value> Bind<Vec<T>> {
     }
 }
 
+impl Bind<f64> {
+    /// A share from 0 to 1 as a percentage.
+    pub fn percent(self) -> Self {
+        self.map(to_percent, |share, percent| *share = from_percent(percent))
+    }
+}
+
+impl Bind<Option<f64>> {
+    /// A share from 0 to 1 as a percentage.
+    pub fn percent(self) -> Self {
+        self.map(|share| share.map(to_percent), |share, percent| *share = percent.map(from_percent))
+    }
+}
+
+/// Both round off only the error of binary fractions, so that 3.5 reads back as it was typed.
+fn to_percent(share: f64) -> f64 {
+    (share * 1e12).round() / 1e10
+}
+
+fn from_percent(percent: f64) -> f64 {
+    (percent * 1e10).round() / 1e12
+}
+
 impl Bind<Option<String>> {
+    /// Text that cannot be parsed stands for none.
+    pub fn parsed<U: Value + FromStr + ToString>(self) -> Bind<Option<U>> {
+        self.map(|text| text?.parse().ok(), |text, new| *text = new.as_ref().map(U::to_string))
+    }
+
     /// Empty text stands for none.
     pub fn or_empty(self) -> Bind<String> {
         self.map(Option::unwrap_or_default, |old, new| *old = (!new.is_empty()).then_some(new))

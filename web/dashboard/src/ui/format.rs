@@ -18,6 +18,11 @@ pub fn percent(fraction: f64) -> String {
     format!("{:.0}%", fraction * 100.0)
 }
 
+/// To a tenth, for a figure that is set against a limit.
+pub fn fine_percent(fraction: f64) -> String {
+    format!("{:.1}%", fraction * 100.0)
+}
+
 pub fn hertz(rate: f64) -> String {
     format!("{rate:.0} Hz")
 }

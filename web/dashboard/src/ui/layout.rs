@@ -185,3 +185,13 @@ pub fn tabs(class: &'static str, label: &'static str, tabs: Vec<(String, &str, b
     view! { <nav class=class aria-label=label>{tabs.into_iter().map(tab).collect_view()}</nav> }
         .into_any()
 }
+
+pub fn brand() -> AnyView {
+    view! { <a class="brand" href="/"><img src="/app/shared/icon.svg" alt="" width="28" height="28" />"Tacit"</a> }
+        .into_any()
+}
+
+pub fn not_found() -> AnyView {
+    let help = "The address may be mistyped, or what it led to may have been erased.";
+    empty(Icon::Question, "There is no such page", help)
+}

@@ -1,5 +1,6 @@
 //! The parts that every page is made of. Views are `AnyView`, which keeps builds quick.
 
+pub mod address;
 mod bind;
 mod button;
 mod field;
@@ -13,6 +14,7 @@ mod table;
 mod task;
 mod upload;
 
+pub use address::Address;
 pub use bind::Bind;
 pub(crate) use bind::variant;
 pub use button::{button, copy_button, copyable, icon_button};
@@ -24,7 +26,7 @@ pub use remote::Remote;
 pub use site_frame::listen_to_site;
 pub(crate) use table::cells;
 pub use table::{Column, Pager, table};
-pub use task::{Task, form};
+pub use task::{Task, form, form_with_choice};
 pub use upload::upload_button;
 
 /// Runs `tick` again and again, for as long as the current view or effect lives.

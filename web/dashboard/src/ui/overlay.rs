@@ -19,6 +19,12 @@ pub fn close() {
     DIALOG.set(None);
 }
 
+/// Takes away the dialog and the toast.
+pub fn clear() {
+    close();
+    TOAST.set(String::new());
+}
+
 /// Asks before something that cannot be undone.
 pub fn confirm<F: Future<Output = api::Result<()>> + 'static>(
     title: String,

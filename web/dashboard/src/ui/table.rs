@@ -2,6 +2,7 @@
 
 use tacit_protocol::Paged;
 
+use super::address::OFFSET;
 use super::*;
 use crate::api;
 
@@ -38,12 +39,12 @@ impl Column {
             return view! { <th scope="col" class=self.class>{self.title}</th> }.into_any();
         };
         let direction = move || {
-            let (_, descending) = pager.order.get().filter(|(sorted, _)| *sorted == key)?;
+            let (_, descending) = pager.order().filter(|(sorted, _)| sorted == key)?;
             Some(if descending { "descending" } else { "ascending" })
         };
         let sort = move |_| {
-            pager.order.update(|order| *order = Some((key, *order == Some((key, false)))));
-            pager.rewind();
+            let reverse = pager.sort.peek().as_deref() == Some(key);
+            pager.sort.set(Some(if reverse { format!("-{key}") } else { key.to_owned() }));
         };
         view! {
             <th scope="col" class=self.class aria-sort=direction>
@@ -83,42 +84,45 @@ pub(crate) use cells;
 /// Which page of a list is showing, and in what order.
 #[derive(Clone, Copy)]
 pub struct Pager {
-    offset: RwSignal<u64>,
-    /// The key, and whether it descends.
-    order: RwSignal<Option<(&'static str, bool)>>,
+    offset: Bind<u64>,
+    /// The key, after a minus if it descends.
+    sort: Bind<Option<String>>,
 }
 
 impl Pager {
+    /// For a list that cannot be sorted.
     pub fn new() -> Self {
-        Self { offset: RwSignal::new(0), order: RwSignal::new(None) }
+        Self { offset: Bind::new(0), sort: Bind::new(None) }
     }
 
-    pub fn rewind(self) {
-        self.offset.set(0);
+    /// Keeps both in the address.
+    pub fn in_address(address: Address) -> Self {
+        let offset = address.parameter(OFFSET, &[]).parsed().map(
+            |offset: Option<u64>| offset.unwrap_or(0),
+            |offset, new| *offset = (new > 0).then_some(new),
+        );
+        Self { offset, sort: address.parameter("sort", &[OFFSET]) }
     }
 
-    /// `filter`, but going back to the first page when it is set.
-    pub fn filter<T: super::bind::Value>(self, filter: Bind<T>) -> Bind<T> {
-        let set = move |value| {
-            self.rewind();
-            filter.set(value);
-        };
-        Bind::derived(move || filter.get(), set)
+    /// The key, and whether it descends.
+    fn order(self) -> Option<(String, bool)> {
+        let sort = self.sort.get()?;
+        Some((sort.trim_start_matches('-').to_owned(), sort.starts_with('-')))
     }
 
     pub fn query(self, path: String) -> String {
-        let order = self.order.get();
+        let order = self.order();
         let parameters = [
             ("offset", Some(self.offset.get().to_string())),
             ("limit", Some(PAGE_ROWS.to_string())),
-            ("sort", order.map(|(key, _)| key.to_owned())),
+            ("sort", order.clone().map(|(key, _)| key)),
             ("descending", order.map(|(_, descending)| descending.to_string())),
         ];
         api::query(path, &parameters)
     }
 
     pub fn view<T>(self, page: &Paged<T>) -> AnyView {
-        let (offset, total, next) = (self.offset.get_untracked(), page.total, page.next_offset);
+        let (offset, total, next) = (self.offset.peek(), page.total, page.next_offset);
         if offset == 0 && next.is_none() {
             return nothing();
         }
@@ -127,8 +131,12 @@ impl Pager {
                 .disabled(move || to.is_none())
                 .on(move || self.offset.set(to.unwrap_or(0)))
         };
-        let shown = format!("{} to {} of {total}", offset + 1, next.unwrap_or(total));
-        let buttons = views![step("Previous", offset.checked_sub(PAGE_ROWS)), step("Next", next)];
+        let shown = match offset < total {
+            true => format!("{} to {} of {total}", offset + 1, next.unwrap_or(total)),
+            false => format!("The list ends at {total}."),
+        };
+        let previous = (offset > 0).then(|| offset.min(total).saturating_sub(PAGE_ROWS));
+        let buttons = views![step("Previous", previous), step("Next", next)];
         block("toolbar", views![muted(shown), row(buttons)])
     }
 }

@@ -55,23 +55,34 @@ pub fn form<F: Future<Output = api::Result<()>> + 'static>(
     fields: AnyView,
     send: impl Fn() -> F + 'static,
 ) -> AnyView {
-    boxed_form(verb, fields, Box::new(move || Box::pin(send())))
+    boxed_form(&[verb], fields, Box::new(move |_| Box::pin(send())))
 }
 
-fn boxed_form(verb: &'static str, fields: AnyView, send: Box<dyn Fn() -> Work>) -> AnyView {
-    let task = Task::new();
+/// Fields with two buttons. `send` is told whether the first was pressed, as it is by Enter.
+pub fn form_with_choice<F: Future<Output = api::Result<()>> + 'static>(
+    verbs: [&'static str; 2],
+    fields: AnyView,
+    send: impl Fn(bool) -> F + 'static,
+) -> AnyView {
+    boxed_form(&verbs, fields, Box::new(move |pressed| Box::pin(send(pressed == 0))))
+}
+
+fn boxed_form(
+    verbs: &[&'static str],
+    fields: AnyView,
+    send: Box<dyn Fn(usize) -> Work>,
+) -> AnyView {
+    let (task, pressed) = (Task::new(), StoredValue::new(0));
     let submit = move |event: web_sys::SubmitEvent| {
         event.prevent_default();
-        task.run_boxed(send());
+        task.run_boxed(send(pressed.get_value()));
     };
-    view! {
-        <form class="stack" on:submit=submit>
-            {fields}
-            {task.error()}
-            <div class="row">
-                <button class="button primary" aria-busy=move || task.busy().to_string()>{verb}</button>
-            </div>
-        </form>
-    }
-    .into_any()
+    let button = |(index, verb): (usize, &'static str)| {
+        let class = if index == 0 { "button primary" } else { "button" };
+        let busy = move || task.busy().to_string();
+        view! { <button class=class aria-busy=busy on:click=move |_| pressed.set_value(index)>{verb}</button> }
+            .into_any()
+    };
+    let buttons = row(list(verbs.iter().copied().enumerate().map(button)));
+    view! { <form class="stack" on:submit=submit>{fields}{task.error()}{buttons}</form> }.into_any()
 }

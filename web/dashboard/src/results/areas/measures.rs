@@ -1,4 +1,4 @@
-//! How the areas were looked at, by condition.
+//! How the areas of interest (AOIs) were looked at, by condition.
 
 use tacit_protocol::analysis::{Area, AreaResult, AreaResults, ConditionResult, Estimate};
 

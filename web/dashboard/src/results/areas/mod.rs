@@ -1,5 +1,7 @@
-//! Areas of interest: drawing them, and how they were looked at.
+//! Areas of interest (AOIs): drawing them, and how they were looked at.
 
+mod geometry;
+mod keyframes;
 mod list;
 mod measures;
 mod shape;
@@ -9,9 +11,9 @@ use tacit_protocol::analysis::{Area, Areas, Keyframe, Region, Shape};
 use tacit_protocol::page::Element;
 use tacit_protocol::{Problem, ProblemCode};
 
-use super::Lens;
 use super::surfaces::{self, Shown};
 use crate::api;
+use crate::study::Filter;
 use crate::ui::*;
 
 /// The areas of one surface. Each change is saved as it is made.
@@ -25,26 +27,26 @@ struct Editor {
     editable: bool,
 }
 
-pub fn page(lens: Lens) -> AnyView {
-    lens.tab(|lens| {
-        surfaces::choose(lens, |shown| {
+pub fn page(filter: Filter) -> AnyView {
+    filter.view(|filter| {
+        surfaces::choose(filter, |shown| {
             Remote::at(move || shown.path("/areas")).once(move |saved| edit(shown, saved))
         })
     })
 }
 
 fn edit(shown: Shown, saved: &Areas) -> AnyView {
-    let (areas, editable) = (Bind::new(saved.areas.clone()), shown.lens.is_editable());
+    let (areas, editable) = (Bind::new(saved.areas.clone()), shown.filter.is_editable());
     let editor =
         Editor { shown, areas, chosen: Bind::new(None), picking: Bind::new(false), editable };
     let (saved, status) = editor.save_changes(saved.revision);
-    let stage = views![
+    let drawing = views![
         block("toolbar", views![row(editor.tools()), shown.download_button(|| "areas".into())]),
         sketch::view(editor),
-        shown.stage.moves().then(|| shown.stage.player.controls()),
+        shown.stimulus.moves().then(|| shown.stimulus.player.controls()),
     ];
     views![
-        block("with-aside", views![block("card", stage), list::card(editor, status)]),
+        block("with-aside", views![block("card", drawing), list::card(editor, status)]),
         measures::cards(shown, saved),
         list::elements(editor),
     ]
@@ -104,7 +106,7 @@ impl Editor {
                 let (width, height) = (0.24, (0.2 * surface.width / surface.height).min(0.36));
                 self.add_shape(make([
                     0.5 - width / 2.0,
-                    self.shown.stage.middle() - height / 2.0,
+                    self.shown.stimulus.middle() - height / 2.0,
                     width,
                     height,
                 ]));
@@ -126,7 +128,11 @@ impl Editor {
 
     /// The time at which a change makes its keyframe.
     fn time_ms(self) -> f64 {
-        if self.shown.stage.moves() { self.shown.stage.player.time_ms.get().round() } else { 0.0 }
+        if self.shown.stimulus.moves() {
+            self.shown.stimulus.player.time_ms.get().round()
+        } else {
+            0.0
+        }
     }
 
     fn add(self, name: &str, region: Region) {
@@ -141,7 +147,7 @@ impl Editor {
     }
 
     fn add_shape(self, shape: Shape) {
-        let keyframes = vec![Keyframe { time_ms: self.time_ms(), shape: Some(shape) }];
+        let keyframes = keyframes::beginning_at(self.time_ms(), shape);
         self.add("", Region::Shape { keyframes });
     }
 
@@ -150,12 +156,33 @@ impl Editor {
         self.add(name.trim(), Region::Element { selector: element.selector.clone() });
     }
 
+    /// Changes one area's keyframes, and leaves it gliding.
+    fn edit_keyframes(self, index: usize, edit: impl FnOnce(&mut Vec<Keyframe>)) {
+        self.areas.update(|areas| {
+            if let Some(Area { region: Region::Shape { keyframes: all }, .. }) =
+                areas.get_mut(index)
+            {
+                edit(all);
+                keyframes::match_corners(all);
+            }
+        });
+    }
+
     /// Gives an area this shape from now on, or hides it.
     fn reshape(self, index: usize, shape: Option<Shape>) {
-        let time_ms = self.time_ms();
-        self.areas.update(|areas| {
-            if let Some(Area { region: Region::Shape { keyframes }, .. }) = areas.get_mut(index) {
-                shape::set_keyframe(keyframes, time_ms, shape);
+        self.edit_keyframes(index, |all| keyframes::set(all, self.time_ms(), shape));
+    }
+
+    /// Gives a polygon this shape, which has one more corner on `side`.
+    fn add_corner(self, index: usize, side: usize, shape: Shape) {
+        self.edit_keyframes(index, |all| keyframes::add_corner(all, self.time_ms(), side, shape));
+    }
+
+    fn remove_corner(self, index: usize, corner: usize) {
+        self.edit_keyframes(index, |all| {
+            match keyframes::without_corner(all, self.time_ms(), corner) {
+                Some(fewer) => *all = fewer,
+                None => overlay::toast("Without that corner, the polygon would be only a line."),
             }
         });
     }
@@ -166,16 +193,14 @@ impl Editor {
             return area.region.shape_at(self.time_ms());
         };
         let elements = self.shown.elements.read_value();
-        Some(
-            self.box_of(
-                &elements.iter().find(|looks| looks.element.selector == *selector)?.element,
-            ),
-        )
+        Some(self.box_of(
+            &elements.iter().find(|fixated| fixated.element.selector == *selector)?.element,
+        ))
     }
 
     fn box_of(self, element: &Element) -> Shape {
         let surface = self.shown.surface.read_value();
-        let (from, to) = crate::stage::corners(element, surface.width, surface.height);
+        let (from, to) = crate::stimulus::corners(element, surface.width, surface.height);
         shape::rectangle([from.x, from.y, to.x - from.x, to.y - from.y])
     }
 

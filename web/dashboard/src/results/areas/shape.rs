@@ -1,12 +1,14 @@
-//! Moving and reshaping an area's outline.
+//! Moving and reshaping the outline of an area of interest (AOI).
 
 use std::f64::consts::TAU;
 
 use tacit_gaze::geometry::StimulusPoint;
-use tacit_protocol::analysis::{Keyframe, Shape};
+use tacit_protocol::analysis::Shape;
+
+use super::keyframes::between;
 
 /// No side becomes shorter than this fraction of the stimulus.
-const LEAST: f64 = 0.002;
+const MIN_SIDE: f64 = 0.002;
 
 /// What a drag has hold of.
 #[derive(Clone, Copy, PartialEq)]
@@ -57,21 +59,18 @@ pub fn handles(shape: &Shape) -> Vec<(Grip, StimulusPoint)> {
         corners.iter().enumerate().map(|(index, at)| (Grip::Corner(index), *at)).collect();
     if matches!(shape, Shape::Polygon { .. }) {
         let sides = corners.iter().zip(corners.iter().cycle().skip(1)).enumerate();
-        let middle = |a: &StimulusPoint, b: &StimulusPoint| {
-            StimulusPoint::new((a.x + b.x) / 2.0, (a.y + b.y) / 2.0)
-        };
-        handles.extend(sides.map(|(index, (a, b))| (Grip::Side(index), middle(a, b))));
+        handles.extend(sides.map(|(index, (a, b))| (Grip::Side(index), between(*a, *b, 0.5))));
     }
     handles
 }
 
 /// The same outline, stretched to other bounds.
 pub fn fitted(shape: &Shape, [left, top, width, height]: [f64; 4]) -> Shape {
-    let bounds = [left, top, width.max(LEAST), height.max(LEAST)];
+    let bounds = [left, top, width.max(MIN_SIDE), height.max(MIN_SIDE)];
     let old = shape.bounds();
     let moved = |at: &StimulusPoint| {
         let along = |at: f64, axis: usize| {
-            bounds[axis] + (at - old[axis]) * bounds[axis + 2] / old[axis + 2].max(LEAST)
+            bounds[axis] + (at - old[axis]) * bounds[axis + 2] / old[axis + 2].max(MIN_SIDE)
         };
         StimulusPoint::new(along(at.x, 0), along(at.y, 1))
     };
@@ -99,11 +98,4 @@ pub fn dragged(shape: &Shape, grip: Grip, from: StimulusPoint, to: StimulusPoint
         }
     }
     Shape::Polygon { points }
-}
-
-/// Adds a keyframe, in place of any at that time.
-pub fn set_keyframe(keyframes: &mut Vec<Keyframe>, time_ms: f64, shape: Option<Shape>) {
-    keyframes.retain(|key| key.time_ms != time_ms);
-    let index = keyframes.partition_point(|key| key.time_ms < time_ms);
-    keyframes.insert(index, Keyframe { time_ms, shape });
 }

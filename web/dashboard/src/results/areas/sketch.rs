@@ -1,15 +1,15 @@
-//! Areas on the stage, and what the pointer does to them.
+//! Areas of interest (AOIs) on the stimulus, and what the pointer does to them.
 
 use leptos::html::Div;
 use tacit_gaze::geometry::StimulusPoint;
 use tacit_protocol::analysis::{Region, Shape};
 use tacit_protocol::page::Element;
-use web_sys::PointerEvent;
+use web_sys::{MouseEvent, PointerEvent};
 
 use super::Editor;
 use super::shape::{self, Grip};
-use crate::stage::canvas::{Drawn, Pen};
-use crate::stage::trail::colour;
+use crate::stimulus::canvas::{Drawn, Pen};
+use crate::stimulus::trail::colour;
 use crate::ui::*;
 
 /// How near a handle a press must be, and how far it must move to be a drag.
@@ -44,21 +44,19 @@ pub fn view(editor: Editor) -> AnyView {
                 class="sketch"
                 node_ref=sketch.pad
                 on:pointerdown=move |event| sketch.press(&event)
-                on:pointermove=move |event| sketch.pull(&event)
+                on:pointermove=move |event| sketch.drag_to(&event)
                 on:pointerup=move |_| sketch.release()
+                on:dblclick=move |event| sketch.remove_corner(&event)
                 on:pointercancel=move |_| sketch.drag.set(None)
             ></div>
         }
     });
-    editor.shown.stage.view("The areas of interest", move |pen| sketch.draw(pen), pad.into_any())
+    editor.shown.stimulus.view("The areas of interest", move |pen| sketch.draw(pen), pad.into_any())
 }
 
 impl Sketch {
     /// Where the pointer is, and a measure of its distance from a point in screen pixels.
-    fn locate(
-        self,
-        event: &PointerEvent,
-    ) -> Option<(StimulusPoint, impl Fn(StimulusPoint) -> f64)> {
+    fn locate(self, event: &MouseEvent) -> Option<(StimulusPoint, impl Fn(StimulusPoint) -> f64)> {
         let pad = self.pad.get()?.get_bounding_client_rect();
         let x = ((f64::from(event.client_x()) - pad.left()) / pad.width()).clamp(0.0, 1.0);
         let y = ((f64::from(event.client_y()) - pad.top()) / pad.height()).clamp(0.0, 1.0);
@@ -71,9 +69,25 @@ impl Sketch {
         let elements = self.editor.shown.elements.read_value();
         let under = elements
             .iter()
-            .map(|looks| &looks.element)
+            .map(|fixated| &fixated.element)
             .filter(|one| self.editor.box_of(one).contains(point));
         under.min_by_key(|one| (!one.fixed, (one.width * one.height) as u64)).cloned()
+    }
+
+    /// The chosen area, that of its handles which is within reach, and its shape.
+    fn handle(self, distance: impl Fn(StimulusPoint) -> f64) -> Option<(usize, Grip, Shape)> {
+        let index = self.editor.chosen.peek()?;
+        let shape = self.editor.areas.peek().get(index)?.region.shape_at(self.editor.time_ms())?;
+        let (grip, _) =
+            shape::handles(&shape).into_iter().find(|(_, at)| distance(*at) < REACH_PX)?;
+        Some((index, grip, shape))
+    }
+
+    fn remove_corner(self, event: &MouseEvent) {
+        let handle = self.locate(event).and_then(|(_, distance)| self.handle(distance));
+        if let Some((index, Grip::Corner(corner), Shape::Polygon { .. })) = handle {
+            self.editor.remove_corner(index, corner);
+        }
     }
 
     fn press(self, event: &PointerEvent) {
@@ -84,14 +98,9 @@ impl Sketch {
         if editor.picking.peek() {
             return self.element_at(from).iter().for_each(|element| editor.add_element(element));
         }
-        editor.shown.stage.player.pause();
+        editor.shown.stimulus.player.pause();
         let areas = editor.areas.peek();
-        let handle = editor.chosen.peek().and_then(|index| {
-            let shape = areas.get(index)?.region.shape_at(editor.time_ms())?;
-            let (grip, _) =
-                shape::handles(&shape).into_iter().find(|(_, at)| distance(*at) < REACH_PX)?;
-            Some((Some(index), grip, shape))
-        });
+        let handle = self.handle(distance).map(|(index, grip, shape)| (Some(index), grip, shape));
         let body = areas.iter().enumerate().rev().find_map(|(index, area)| {
             Some((
                 Some(index),
@@ -108,7 +117,7 @@ impl Sketch {
         }
     }
 
-    fn pull(self, event: &PointerEvent) {
+    fn drag_to(self, event: &PointerEvent) {
         let Some((to, distance)) = self.locate(event) else { return };
         if self.editor.picking.peek() {
             self.hovered.set(self.element_at(to));
@@ -123,6 +132,9 @@ impl Sketch {
 
     fn release(self) {
         match self.drag.get() {
+            Some(Drag {
+                area: Some(index), grip: Grip::Side(side), result: Some(shape), ..
+            }) => self.editor.add_corner(index, side, shape),
             Some(Drag { area: Some(index), result: shape @ Some(_), .. }) => {
                 self.editor.reshape(index, shape)
             }
@@ -149,11 +161,15 @@ impl Sketch {
             let is_drawn = matches!(area.region, Region::Shape { .. });
             if editor.editable && is_drawn && editor.chosen.get() == Some(index) {
                 for (grip, at) in shape::handles(&shape) {
-                    pen.disc(
-                        at,
-                        if matches!(grip, Grip::Side(_)) { 4.0 } else { 7.0 },
-                        &colour(index, 1.0),
-                    )?;
+                    let colour = colour(index, 1.0);
+                    match (grip, &shape) {
+                        (Grip::Corner(corner), Shape::Polygon { .. }) => {
+                            pen.disc(at, 10.0, &colour)?;
+                            pen.text(at, 13.0, "#0b1a21", &(corner + 1).to_string())?;
+                        }
+                        (Grip::Side(_), _) => pen.disc(at, 4.0, &colour)?,
+                        _ => pen.disc(at, 7.0, &colour)?,
+                    }
                 }
             }
         }

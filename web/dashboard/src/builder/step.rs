@@ -5,7 +5,7 @@ use tacit_protocol::stimulus::{Stimulus, StimulusKind};
 use tacit_protocol::study::{SiteSource, Step, StepKind, TargetPattern};
 
 use super::{Draft, beside, files, question, seconds, website};
-use crate::study::Open;
+use crate::study::OpenStudy;
 use crate::ui::*;
 
 const PATTERNS: [(TargetPattern, &str); 4] = [
@@ -16,7 +16,7 @@ const PATTERNS: [(TargetPattern, &str); 4] = [
 ];
 
 /// One line that says what the step shows.
-pub fn summary(study: Open, kind: &StepKind) -> String {
+pub fn summary(study: OpenStudy, kind: &StepKind) -> String {
     let file = |id| study.stimulus(id).map_or("No file yet".into(), |stimulus| stimulus.name);
     let lasting = |what: &str, ms| format!("{what} · {}", format::duration(ms));
     let or_blank = |text: &str| if text.is_empty() { "No text yet" } else { text }.to_owned();
@@ -54,7 +54,7 @@ pub fn summary(study: Open, kind: &StepKind) -> String {
 }
 
 /// Names a step after each file that is chosen for it, until someone names it otherwise.
-fn name_after_file(study: Open, step: Bind<Step>) {
+fn name_after_file(study: OpenStudy, step: Bind<Step>) {
     let stem = move |id| {
         let Stimulus { name, source_url, .. } = study.stimulus(id?)?;
         // An import is named after its host, which has no extension.

@@ -115,9 +115,9 @@ fn method_settings(draft: Draft) -> AnyView {
 
 fn wang_ji(settings: Bind<WangJiSettings>) -> AnyView {
     let variants = choices([
+        (Variant::RegionMiddle, "The middle of the feasible region (the most accurate)"),
         (Variant::Refitted, "Hard EM, refitting the regression"),
         (Variant::Frozen, "Hard EM, with the regression frozen"),
-        (Variant::RegionMiddle, "The middle of the feasible region"),
     ]);
     let weight =
         |label, value| Field::new(label).hint("0 turns it off.").number(0.0..=1000.0, value);

@@ -1,25 +1,28 @@
 //! Who may see a study, what was done with its data, and copying or erasing it.
 
+pub mod jobs;
+
 use tacit_protocol::Paged;
 use tacit_protocol::account::{Member, Role, Share};
 use tacit_protocol::operations::AuditEntry;
 use tacit_protocol::study::Study;
 
-use super::Open;
+use crate::api;
+use crate::builder::Draft;
+use crate::study::OpenStudy;
 use crate::ui::*;
-use crate::{api, shell};
 
 const ROLES: [(Role, &str); 2] = [
     (Role::Viewer, "Viewer: sees and exports results"),
     (Role::Owner, "Owner: also edits, shares and erases"),
 ];
 
-pub fn page(study: Open) -> AnyView {
+pub fn page(study: OpenStudy) -> AnyView {
     let owners = || views![audit(study), block("halves", views![duplicate(study), erase(study)])];
-    views![members(study), super::jobs::card(study), study.for_owner(owners)]
+    views![members(study), jobs::card(study), study.for_owner(owners)]
 }
 
-fn members(study: Open) -> AnyView {
+fn members(study: OpenStudy) -> AnyView {
     let members = Remote::<Vec<Member>>::all(move || study.path("/members"));
     let line = move |member: &Member| {
         let account = member.account.clone();
@@ -50,7 +53,7 @@ fn members(study: Open) -> AnyView {
     card_with("People with access", "Nobody else can see this study.", add, content)
 }
 
-fn share(study: Open, members: Remote<Vec<Member>>) {
+fn share(study: OpenStudy, members: Remote<Vec<Member>>) {
     overlay::open("Share this study", move || {
         let share = Bind::new(Share { email: String::new(), role: Role::Viewer });
         let fields = views![
@@ -69,25 +72,40 @@ fn share(study: Open, members: Remote<Vec<Member>>) {
     });
 }
 
-fn audit(study: Open) -> AnyView {
+fn audit(study: OpenStudy) -> AnyView {
     let pager = Pager::new();
     let entries = Remote::<Paged<AuditEntry>>::at(move || pager.query(study.path("/audit")));
     let line = |entry: &AuditEntry| {
         let AuditEntry { at, actor, action, detail, .. } = entry.clone();
-        cells![format::moment(at), actor, format::words(&action), detail]
+        cells![format::moment(at), actor, action_label(&action), detail]
     };
     let content = entries.view(move |page| match page.total {
-        0 => empty(Icon::Text, "Nothing yet", "No data has been exported or erased."),
+        0 => empty(
+            Icon::Text,
+            "Nothing yet",
+            "No data has been exported, erased or worked out again.",
+        ),
         _ => {
             let columns = ["When", "Who", "What", "Detail"].map(Column::text);
             views![table(&columns, page.items.iter().map(line)), pager.view(page)]
         }
     });
-    card("Audit log", "Every export, erasure and reading of recruitment ids.", content)
+    let about = "Every export, erasure and reading of recruitment ids, and all that changed \
+        earlier results.";
+    card("Audit log", about, content)
 }
 
-fn duplicate(study: Open) -> AnyView {
-    let (task, go) = (Task::new(), shell::navigator());
+fn action_label(action: &str) -> String {
+    match action {
+        "recalibrate" => "Recalibration".into(),
+        "reanalyse" => "Reanalysis".into(),
+        "refit" => "Automatic refit".into(),
+        other => format::words(other),
+    }
+}
+
+fn duplicate(study: OpenStudy) -> AnyView {
+    let (task, go) = (Task::new(), address::navigator());
     let copy = button("Duplicate").icon(Icon::Copy).disabled(move || task.busy()).on(move || {
         task.run(async move {
             let copy: Study = api::post(study.path("/duplicate"), ()).await?;
@@ -99,10 +117,10 @@ fn duplicate(study: Open) -> AnyView {
     card_with("Duplicate the study", about, copy, task.error())
 }
 
-fn erase(study: Open) -> AnyView {
+fn erase(study: OpenStudy) -> AnyView {
     let about = "Deletes its design, files, sessions and all that derives from them, for good.";
     let ask = move || {
-        let (typed, go) = (Bind::new(String::new()), shell::navigator());
+        let (typed, go) = (Bind::new(String::new()), address::navigator());
         let name = study.get().summary.name.clone();
         let field = Field::new("Name of the study").hint(format!("Type “{name}” to confirm."));
         form("Erase for good", views![notice(Tone::Warning, about), field.text(typed)], move || {
@@ -112,7 +130,7 @@ fn erase(study: Open) -> AnyView {
                     return Err(api::invalid("That is not the study's name."));
                 }
                 api::delete(study.path("")).await?;
-                super::builder::Draft::forget(study.id);
+                Draft::forget(study.id);
                 go("/");
                 overlay::toast("Study erased");
                 Ok(())

@@ -42,7 +42,7 @@ pub enum Backdrop {
 }
 
 #[derive(Clone, Copy)]
-pub struct Stage {
+pub struct StimulusView {
     pub player: Player,
     scene: StoredValue<Scene>,
     frame: NodeRef<Div>,
@@ -61,7 +61,7 @@ impl Scene {
     }
 }
 
-impl Stage {
+impl StimulusView {
     pub fn new(scene: Scene, duration_ms: f64) -> Self {
         Self {
             player: Player::new(duration_ms),
@@ -111,7 +111,7 @@ impl Stage {
             Backdrop::Warmup | Backdrop::Targets(_) => drawn(),
         };
         view! {
-            <div class="stage" node_ref=self.frame>
+            <div class="stimulus" node_ref=self.frame>
                 <div
                     class="surface"
                     node_ref=surface
@@ -165,7 +165,7 @@ impl Stage {
         });
     }
 
-    /// The fraction of the stimulus's height that is in the middle of the stage.
+    /// The fraction of the stimulus's height that is in the middle of its frame.
     pub fn middle(self) -> f64 {
         self.frame.get_untracked().map_or(0.5, |frame| {
             f64::from(frame.scroll_top() + frame.client_height() / 2)

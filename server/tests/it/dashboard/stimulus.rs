@@ -1,4 +1,4 @@
-//! Reading and steering the stage on which gaze is drawn.
+//! Reading and steering the view of the stimulus, on which gaze is drawn.
 
 use anyhow::{Context, Result};
 use tacit_gaze::geometry::StimulusPoint;

@@ -15,7 +15,6 @@ mod website;
 pub use draft::Draft;
 pub use website::site_warnings;
 
-use crate::shell;
 use crate::ui::*;
 
 type Section = (&'static str, &'static str, fn(Draft) -> AnyView);
@@ -31,10 +30,10 @@ const SECTIONS: [Section; 6] = [
 
 pub fn page(draft: Draft, section: &str) -> AnyView {
     let Some((_, _, content)) = SECTIONS.iter().find(|(path, ..)| *path == section) else {
-        return shell::not_found();
+        return not_found();
     };
     let entry = |(path, name, _): Section| {
-        (draft.study.path(&format!("/design/{path}")), name, path == section)
+        (draft.study.href(&format!("/design/{path}")), name, path == section)
     };
     let menu = tabs("menu", "Design", SECTIONS.map(entry).into());
     block("with-menu", views![menu, block("stack", content(draft))])

@@ -2,9 +2,9 @@
 
 use tacit_protocol::study::{StudyChange, StudyState};
 
-use super::Open;
-use super::builder::Draft;
 use crate::api;
+use crate::builder::{self, Draft};
+use crate::study::{OpenStudy, participant_link, state_badge};
 use crate::ui::*;
 
 pub fn head(draft: Draft) -> AnyView {
@@ -15,14 +15,14 @@ pub fn head(draft: Draft) -> AnyView {
                 draft.save().await?;
             }
             let change = StudyChange { state: Some(state), ..StudyChange::default() };
-            study.remote.set(api::patch(study.path(""), change).await?);
+            study.set(api::patch(study.path(""), change).await?);
             Ok(())
         });
     };
     let head = live(move || {
         let summary = &study.get().summary;
         let detail = views![
-            super::state_badge(summary.state),
+            state_badge(summary.state),
             muted(format!(
                 "{} finished · {} running · revision {}{}",
                 summary.sessions.finished,
@@ -46,34 +46,7 @@ pub fn head(draft: Draft) -> AnyView {
     views![head, task.error()]
 }
 
-/// The participants' link, with the placeholders that the recruitment platform fills in.
-pub fn participant_link(study: Open) -> AnyView {
-    use tacit_protocol::study::Platform::{Link, Prolific, Qualtrics, Sona};
-    let study = study.get();
-    let recruitment = &study.design.recruitment;
-    let parameter = |name: &String| match recruitment.platform {
-        Prolific => format!("{name}={{{{%{name}%}}}}"),
-        Sona => format!("{name}=%{}%", name.to_uppercase()),
-        Qualtrics => format!("{name}=${{e://Field/{name}}}"),
-        Link => format!("{name}={}", name.to_uppercase()),
-    };
-    let query = recruitment.parameters().iter().map(parameter).collect::<Vec<_>>().join("&");
-    let separator = if query.is_empty() { "" } else { "?" };
-    let link = format!("{}{separator}{query}", api::absolute(&study.summary.link));
-    let host = window().location().hostname().unwrap_or_default();
-    let caveat = if study.summary.state != StudyState::Open {
-        Some("Nobody can join until the study is open.")
-    } else if matches!(host.as_str(), "localhost" | "127.0.0.1" | "[::1]") {
-        Some("This link works only on this computer. For others, serve Tacit over HTTPS.")
-    } else if !window().is_secure_context() {
-        Some("Browsers allow the camera only over HTTPS, which this address does not use.")
-    } else {
-        None
-    };
-    views![copyable("Participants' link", link), caveat.map(|text| notice(Tone::Neutral, text))]
-}
-
-fn show_link(study: Open) {
+fn show_link(study: OpenStudy) {
     overlay::open("Participants' link", move || {
         let about = "Send it out, or paste it into your recruitment platform.";
         views![prose(about), participant_link(study)]
@@ -95,7 +68,7 @@ fn preview(draft: Draft) {
         views![
             prose("Take the study as a participant would. A preview enters no result."),
             draft.is_changed().then(|| notice(Tone::Warning, unsaved)),
-            super::builder::site_warnings(draft.study),
+            builder::site_warnings(draft.study),
             row(starts),
         ]
     });

@@ -1,52 +1,23 @@
 //! The frame around every page, and which page an address leads to.
 
+mod heading;
+mod study;
+
 use leptos::html::Main;
 use leptos_router::components::Router;
-use leptos_router::hooks::{use_location, use_navigate};
-use leptos_router::location::{BrowserUrl, LocationProvider};
 use tacit_protocol::account::{Account, AuthState};
 
+use crate::builder::Draft;
+use crate::ui::address::{navigator, segment};
 use crate::ui::*;
-use crate::{account, api, studies, study};
+use crate::{account, api, studies};
 
 pub fn app() -> AnyView {
     let content = || {
-        follow_links();
+        address::keep_in_bar();
         views![gate(), overlay::host()]
     };
     view! { <Router>{content()}</Router> }.into_any()
-}
-
-/// The router puts a followed link into the address bar only when told that its page is there.
-fn follow_links() {
-    let (browser, path) = (expect_context::<BrowserUrl>(), use_location().pathname);
-    Effect::watch(move || path.get(), move |_, _, _| browser.ready_to_complete(), false);
-}
-
-/// Goes to a page of the dashboard. Make it while a view is built; call it at any time.
-pub fn navigator() -> impl Fn(&str) + Copy + Send + Sync + 'static {
-    let navigate = StoredValue::new_local(use_navigate());
-    move |path| {
-        if let Some(navigate) = navigate.try_get_value() {
-            navigate(path, Default::default());
-        }
-    }
-}
-
-/// The part of the address at `depth`, counted from 0, or an empty string.
-pub fn segment(depth: usize) -> impl Fn() -> String + Copy + Send + Sync + 'static {
-    let path = use_location().pathname;
-    move || path.read().split('/').nth(depth + 1).unwrap_or_default().to_owned()
-}
-
-pub fn brand() -> AnyView {
-    view! { <a class="brand" href="/"><img src="/app/shared/icon.svg" alt="" width="28" height="28" />"Tacit"</a> }
-        .into_any()
-}
-
-pub fn not_found() -> AnyView {
-    let help = "The address may be mistyped, or what it led to may have been erased.";
-    empty(Icon::Question, "There is no such page", help)
 }
 
 fn gate() -> AnyView {
@@ -54,7 +25,17 @@ fn gate() -> AnyView {
         api::SIGNED_OUT.track();
         "/auth".into()
     });
-    let section = segment(0);
+    // Another tab may sign out, or sign somebody else in.
+    let auth = auth.refreshing(5, |state| state.account.is_some());
+    let (section, go, last_account) = (segment(0), navigator(), StoredValue::new(None));
+    // Drafts outlive an expired sign-in, but only for the account that made them.
+    let admit = move |account: Account| {
+        if last_account.write_value().replace(account.id).is_some_and(|last| last != account.id) {
+            Draft::forget_all();
+            go("/");
+        }
+        frame(auth, account)
+    };
     let choice = move || {
         let signing_up = matches!(section().as_str(), "setup" | "invitation");
         auth.get().map(|state| (signing_up, AuthState::clone(&state)))
@@ -62,19 +43,49 @@ fn gate() -> AnyView {
     let page = move |choice| match choice {
         None => view! { <main class="entrance">{auth.status()}</main> }.into_any(),
         Some((true, _)) => account::entrance::sign_up(auth),
-        Some((_, AuthState { account: Some(account), .. })) => frame(auth, account),
+        Some((_, AuthState { account: Some(account), .. })) => admit(account),
         Some((_, AuthState { needs_setup: true, .. })) => account::entrance::needs_setup(),
         Some(_) => account::entrance::sign_in(auth),
     };
-    keyed(choice, page)
+    keyed(choice, move |choice| {
+        overlay::clear();
+        page(choice)
+    })
+}
+
+/// Leaves nothing of the account in this tab, and asks first if that loses changes.
+fn sign_out_button(auth: Remote<AuthState>) -> AnyView {
+    let go = navigator();
+    let sign_out = move || async move {
+        api::post::<()>("/auth/sign-out".into(), ()).await?;
+        Draft::forget_all();
+        go("/");
+        account::entrance::switch(auth, None);
+        Ok::<(), api::Error>(())
+    };
+    let press = move |_| match Draft::unsaved_studies().as_slice() {
+        [] => leptos::task::spawn_local(async move {
+            if let Err(error) = sign_out().await {
+                overlay::toast(error.to_string());
+            }
+        }),
+        names => overlay::confirm(
+            format!("Discard your changes to “{}”?", names.join("” and “")),
+            "They are not saved, and signing out discards them.",
+            "Discard and sign out",
+            sign_out,
+        ),
+    };
+    view! { <button class="button quiet" on:click=press>"Sign out"</button> }.into_any()
 }
 
 fn frame(auth: Remote<AuthState>, account: Account) -> AnyView {
     let (section, id) = (segment(0), segment(1));
-    let main = NodeRef::<Main>::new();
+    let (main, address) = (NodeRef::<Main>::new(), Address::current());
+    // A dialog is about what the page showed when it was opened.
+    Effect::watch(move || address.get(), |_, _, _| overlay::close(), false);
     Effect::new(move |last: Option<(String, String)>| {
         let place = (section(), id());
-        overlay::close();
         if let Some(main) = main.get_untracked().filter(|_| last.is_some_and(|l| l != place)) {
             main.focus().ok();
         }
@@ -100,14 +111,6 @@ fn frame(auth: Remote<AuthState>, account: Account) -> AnyView {
             _ => not_found(),
         },
     );
-    let sign_out = move |_| {
-        leptos::task::spawn_local(async move {
-            match api::post("/auth/sign-out".into(), ()).await {
-                Ok(()) => auth.reload(),
-                Err(error) => overlay::toast(error.to_string()),
-            }
-        });
-    };
     view! {
         <button class="skip button" on:click=move |_| drop(main.get().map(|main| main.focus()))>
             "Skip to the page"
@@ -117,7 +120,7 @@ fn frame(auth: Remote<AuthState>, account: Account) -> AnyView {
             {navigation}
             <div class="row">
                 <span>{name}</span>
-                <button class="button quiet" on:click=sign_out>"Sign out"</button>
+                {sign_out_button(auth)}
             </div>
         </header>
         <main node_ref=main tabindex="-1">{page}</main>

@@ -3,12 +3,12 @@
 use tacit_protocol::Paged;
 use tacit_protocol::operations::{Job, JobState};
 
-use super::Open;
 use crate::api;
+use crate::study::OpenStudy;
 use crate::ui::*;
 
 /// A line on every tab while some job has failed. The server lists those first.
-pub fn alarm(study: Open) -> AnyView {
+pub fn alarm(study: OpenStudy) -> AnyView {
     let jobs =
         Remote::<Paged<Job>>::at(move || study.path("/jobs?limit=1")).refreshing(10, |_| true);
     live(move || {
@@ -19,12 +19,12 @@ pub fn alarm(study: Open) -> AnyView {
         let text = format!("A background job has failed: {}", job.error.unwrap_or_default());
         block(
             "failure",
-            views![notice(Tone::Warning, text), button("See jobs").to(study.path("/manage"))],
+            views![notice(Tone::Warning, text), button("See jobs").to(study.href("/manage"))],
         )
     })
 }
 
-pub fn card(study: Open) -> AnyView {
+pub fn card(study: OpenStudy) -> AnyView {
     let (pager, task) = (Pager::new(), Task::new());
     let jobs =
         Remote::<Paged<Job>>::at(move || pager.query(study.path("/jobs"))).refreshing(3, |_| true);
@@ -48,13 +48,13 @@ pub fn card(study: Open) -> AnyView {
             });
         })
     });
-    let about = "Preparing uploads and fitting calibrations. A job that fails holds up no other.";
+    let about = "Preparing uploads, fitting calibrations and analysing gaze. A job that fails holds up no other.";
     card_with("Background jobs", about, retry, views![task.error(), content])
 }
 
-fn line(study: Open, job: &Job) -> Vec<AnyView> {
+fn line(study: OpenStudy, job: &Job) -> Vec<AnyView> {
     let subject = match (job.session_id, job.stimulus_id) {
-        (Some(id), _) => link(study.path(&format!("/sessions/{id}")), "A session"),
+        (Some(id), _) => study.link(format!("/sessions/{id}"), "A session"),
         (_, Some(id)) => study.stimulus(id).map(|stimulus| stimulus.name).into_any(),
         _ => "The study".into_any(),
     };

@@ -10,7 +10,7 @@ use uuid::Uuid;
 
 use super::{beside, files, seconds};
 use crate::api;
-use crate::study::Open;
+use crate::study::OpenStudy;
 use crate::ui::*;
 
 /// What a live site's owner adds to each page.
@@ -18,7 +18,7 @@ const SCRIPT: &str = "/app/site/observer.js";
 /// How long a live site has to load and answer.
 const PATIENCE: Duration = Duration::from_secs(15);
 
-pub fn editor(study: Open, kind: Bind<StepKind>) -> Option<AnyView> {
+pub fn editor(study: OpenStudy, kind: Bind<StepKind>) -> Option<AnyView> {
     let source = variant!(kind, Website { source })?;
     let is_live = source.map(
         |source| matches!(source, Live { .. }),
@@ -46,7 +46,7 @@ pub fn editor(study: Open, kind: Bind<StepKind>) -> Option<AnyView> {
     ])
 }
 
-fn source_editor(study: Open, source: Bind<SiteSource>) -> Option<AnyView> {
+fn source_editor(study: OpenStudy, source: Bind<SiteSource>) -> Option<AnyView> {
     Some(match source.peek() {
         Hosted { .. } => {
             files::picker(study, StimulusKind::Site, variant!(source, Hosted { stimulus })?)
@@ -55,7 +55,7 @@ fn source_editor(study: Open, source: Bind<SiteSource>) -> Option<AnyView> {
     })
 }
 
-pub fn import(study: Open, done: impl Fn(Stimulus) + Copy + Send + Sync + 'static) {
+pub fn import(study: OpenStudy, done: impl Fn(Stimulus) + Copy + Send + Sync + 'static) {
     overlay::open("Import a site", move || {
         let url = Bind::new(String::new());
         let field = Field::new("Address")
@@ -71,7 +71,7 @@ pub fn import(study: Open, done: impl Fn(Stimulus) + Copy + Send + Sync + 'stati
     });
 }
 
-fn live_site(study: Open, url: Bind<String>) -> AnyView {
+fn live_site(study: OpenStudy, url: Bind<String>) -> AnyView {
     let (task, checked) = (Task::new(), Bind::new(None::<(String, SiteCheck)>));
     let check =
         button("Check the site").disabled(move || task.busy() || url.with(String::is_empty));
@@ -132,7 +132,7 @@ fn report(url: String, check: SiteCheck) -> AnyView {
 }
 
 /// What will not work in the sites that the saved design shows.
-pub fn site_warnings(study: Open) -> AnyView {
+pub fn site_warnings(study: OpenStudy) -> AnyView {
     let shown = study.get();
     let sites = shown.design.steps.iter().filter_map(|step| study.stimulus(step.stimulus()?));
     list(sites.map(|site| files::warnings(&site)))

@@ -5,11 +5,11 @@ use uuid::Uuid;
 
 use super::{Draft, website};
 use crate::api;
-use crate::study::Open;
+use crate::study::OpenStudy;
 use crate::ui::*;
 
 /// Chooses among the files of one kind, or adds one.
-pub fn picker(study: Open, kind: StimulusKind, chosen: Bind<Uuid>) -> AnyView {
+pub fn picker(study: OpenStudy, kind: StimulusKind, chosen: Bind<Uuid>) -> AnyView {
     let (label, upload, accept) = match kind {
         StimulusKind::Video => ("Video", "Upload a video", "video/*,.mkv,.avi,.mov,.gif"),
         StimulusKind::Picture => ("Picture", "Upload a picture", "image/*"),
@@ -96,7 +96,7 @@ pub fn section(draft: Draft) -> AnyView {
     card("Files", about, content)
 }
 
-fn line(study: Open, file: &Stimulus) -> Vec<AnyView> {
+fn line(study: OpenStudy, file: &Stimulus) -> Vec<AnyView> {
     let mut details = vec![format::label(file.kind), format::bytes(file.bytes)];
     if let Some(media) = file.media.as_ref().filter(|media| media.width > 0) {
         details.push(format!("{} × {}", media.width, media.height));
@@ -121,7 +121,7 @@ fn line(study: Open, file: &Stimulus) -> Vec<AnyView> {
     cells![name, state(file), viewers, actions]
 }
 
-fn reference_gaze(study: Open, id: Uuid) {
+fn reference_gaze(study: OpenStudy, id: Uuid) {
     let path = move || format!("/stimuli/{id}/reference-gaze");
     let changed = move |text: String| {
         study.stimuli.reload();

@@ -7,7 +7,7 @@ use tacit_protocol::study::{Design, Study, StudyChange, StudySettings};
 use uuid::Uuid;
 
 use crate::api;
-use crate::study::Open;
+use crate::study::OpenStudy;
 use crate::ui::*;
 
 #[derive(Clone, PartialEq)]
@@ -37,7 +37,7 @@ static UNSAVED: LazyLock<ArcStoredValue<HashMap<Uuid, Edit>>> = LazyLock::new(||
 
 #[derive(Clone, Copy)]
 pub struct Draft {
-    pub study: Open,
+    pub study: OpenStudy,
     pub name: Bind<String>,
     pub design: Bind<Design>,
     pub settings: Bind<StudySettings>,
@@ -80,7 +80,7 @@ impl Edit {
 }
 
 impl Draft {
-    pub fn of(study: Open) -> Self {
+    pub fn of(study: OpenStudy) -> Self {
         let kept = UNSAVED.read_value().get(&study.id).filter(|_| study.is_owner).cloned();
         let edit = Bind::new(kept.unwrap_or_else(|| Edit::of(&study.get())));
         Effect::new(move || {
@@ -106,6 +106,15 @@ impl Draft {
         UNSAVED.write_value().remove(&study);
     }
 
+    pub fn forget_all() {
+        UNSAVED.write_value().clear();
+    }
+
+    /// The names of the studies that have unsaved changes.
+    pub fn unsaved_studies() -> Vec<String> {
+        UNSAVED.read_value().values().map(|edit| edit.base.name.clone()).collect()
+    }
+
     pub fn is_changed(self) -> bool {
         self.edit.with(Edit::is_changed)
     }
@@ -127,7 +136,7 @@ impl Draft {
                 edit.changed = changed;
             }
         });
-        self.study.remote.set(saved);
+        self.study.set(saved);
         overlay::toast("Saved");
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! One person's gaze on a stimulus, as it moves.
 
 use tacit_gaze::geometry::StimulusPoint;
+use tacit_gaze::statistics::mean;
 
 use super::canvas::{Drawn, Pen};
 
@@ -22,17 +23,16 @@ pub fn colour(person: usize, opacity: f64) -> String {
 }
 
 impl Trail {
-    fn between(&self, from_ms: f64, to_ms: f64) -> impl ExactSizeIterator<Item = StimulusPoint> {
+    fn between(&self, from_ms: f64, to_ms: f64) -> impl Iterator<Item = StimulusPoint> {
         let index = |time_ms| self.points.partition_point(|(at, _)| *at <= time_ms);
         self.points[index(from_ms)..index(to_ms)].iter().map(|(_, point)| *point)
     }
 
     /// Where the dot is.
     pub fn at(&self, time_ms: f64) -> Option<StimulusPoint> {
-        let recent = self.between(time_ms - DOT_MS, time_ms);
-        let count = recent.len() as f64;
-        let (x, y) = recent.fold((0.0, 0.0), |(x, y), point| (x + point.x, y + point.y));
-        (count > 0.0).then(|| StimulusPoint::new(x / count, y / count))
+        let recent = || self.between(time_ms - DOT_MS, time_ms);
+        recent().next()?;
+        Some(StimulusPoint::new(mean(recent().map(|at| at.x)), mean(recent().map(|at| at.y))))
     }
 
     pub fn window_at(&self, time_ms: f64) -> Option<(f64, f64)> {
