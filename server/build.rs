@@ -10,6 +10,8 @@
 mod bundle;
 #[path = "build/compile.rs"]
 mod compile;
+#[path = "build/script.rs"]
+mod script;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -52,6 +54,7 @@ fn main() -> Result<()> {
     for package in fs::read_dir(workspace.join("web"))? {
         bundle.add_static_files(&package?.path())?;
     }
+    bundle.add_bytes("site/observer.js", script::join(&workspace.join("web/site/observer"))?)?;
     for (app, wasm) in compile::apps(workspace, &folder, &apps, release)? {
         bundle.add_program(app, &wasm).with_context(|| format!("cannot bind the {app} app"))?;
     }

@@ -9,7 +9,7 @@ use tacit_pipeline::TimelineBuilder;
 use tacit_protocol::batch::Batch;
 use tacit_protocol::event::{Event, EventKind, TargetPurpose};
 use tacit_protocol::limits;
-use tacit_protocol::page::{Element, View};
+use tacit_protocol::page::{Element, Fill, Paint, View};
 use tacit_protocol::study::{Design, SiteSource, Step, StepKind};
 use tacit_protocol::timeline::Timeline;
 
@@ -46,7 +46,12 @@ pub fn seed() -> Vec<u8> {
             page_width: 900.0,
             page_height: 4000.0,
         }),
-        EventKind::Layout { elements: vec![element] },
+        EventKind::Layout { elements: vec![element.clone()] },
+        EventKind::PaintedLayout {
+            elements: vec![element],
+            paint: vec![Paint { fill: Fill::Solid, may_overlap: true, first: 0, last: 0 }],
+        },
+        EventKind::SiteTerms { hashes: vec![7] },
         EventKind::Answer { values: vec!["yes".into()] },
         EventKind::Screen(screen()),
         EventKind::Visibility { visible: false },

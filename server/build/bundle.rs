@@ -40,6 +40,11 @@ impl Bundle {
         }
     }
 
+    /// Serves these bytes as `/app/PATH`, in a folder that has static files.
+    pub fn add_bytes(&self, path: &str, bytes: impl Into<Vec<u8>>) -> Result<()> {
+        self.write(bytes.into(), &self.files().join(path))
+    }
+
     /// Serves a module as `app_bg.wasm`, with `app.js` and `start.js`, unless it is unchanged.
     pub fn add_program(&self, app: &str, wasm: &Path) -> Result<()> {
         let stamp_path = self.folder.join(format!("{app}.stamp"));
@@ -72,14 +77,17 @@ impl Bundle {
         for entry in fs::read_dir(from)? {
             let entry = entry?;
             let (from, to) = (entry.path(), to.join(entry.file_name()));
-            if from.is_dir() { self.add_folder(&from, &to) } else { self.add_file(&from, &to) }?;
+            if from.is_dir() {
+                self.add_folder(&from, &to)
+            } else {
+                self.write(fs::read(from)?, &to)
+            }?;
         }
         Ok(())
     }
 
     /// Writes the file, and `NAME.gz` beside it.
-    fn add_file(&self, from: &Path, to: &Path) -> Result<()> {
-        let bytes = fs::read(from)?;
+    fn write(&self, bytes: Vec<u8>, to: &Path) -> Result<()> {
         if fs::read(to).is_ok_and(|present| present == bytes) {
             return Ok(());
         }

@@ -156,7 +156,7 @@ impl<'a> Placer<'a> {
         if !page.view.viewport.contains(point) {
             return Default::default();
         }
-        let under = crate::page::elements_at(&page.view, self.timeline.elements(page), point);
+        let under = crate::page::elements_at(&page.view, self.timeline.layout(page), point);
         let innermost = under.first().map(|element| element.selector.as_str());
         self.named.extend(innermost);
         let on_page = page.view.page_from_screen(point);
@@ -202,7 +202,8 @@ impl<'a> Placer<'a> {
                 (view.page_width - width).abs() < 1.0 && (view.page_height - height).abs() < 1.0;
             same.then(|| narrow(at.x / width, at.y / height))
         };
-        let anchored = under.iter().find_map(|own| moved(own)).or_else(nearest);
+        let mut anchors = under.iter().filter(|own| !crate::page::fills_window(&view, own));
+        let anchored = anchors.find_map(|own| moved(own)).or_else(nearest);
         anchored.map(|(_, at)| at).or_else(same_layout)
     }
 }

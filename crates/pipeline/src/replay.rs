@@ -101,8 +101,11 @@ impl TimelineBuilder {
                 self.show_page(View { viewport: self.rect(view.viewport), scale, ..view });
             }
             EventKind::Layout { elements } => {
+                self.apply(EventKind::PaintedLayout { elements, paint: Vec::new() });
+            }
+            EventKind::PaintedLayout { elements, paint } => {
                 self.layout = Some(self.timeline.layouts.len());
-                self.timeline.layouts.push(Layout { elements });
+                self.timeline.layouts.push(Layout { elements, paint });
                 if let Some(Open::Page(page)) = &self.open {
                     self.show_page(page.view);
                 }
@@ -131,6 +134,7 @@ impl TimelineBuilder {
             }
             EventKind::Screen(screen) => self.set_screen(screen),
             EventKind::StepEnded { .. }
+            | EventKind::SiteTerms { .. }
             | EventKind::Visibility { visible: true }
             | EventKind::FullScreen { .. } => {}
         }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tacit_gaze::geometry::{Screen, ScreenPx, ScreenRect};
 
 use crate::limits::{self, is_area, is_size};
-use crate::page::{Element, View};
+use crate::page::{Element, Paint, View};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
@@ -53,7 +53,7 @@ pub enum EventKind {
     },
     /// The page was scrolled or resized, or is showing again after a pause.
     View(View),
-    /// The page's visible elements, whenever they change.
+    /// The page's visible elements, from a client that does not know how they are painted.
     Layout {
         elements: Vec<Element>,
     },
@@ -85,6 +85,17 @@ pub enum EventKind {
         point: ScreenPx,
         end_ms: f64,
     },
+    /// The page's visible elements from the back to the front, whenever they change, with one
+    /// `paint` for each.
+    PaintedLayout {
+        elements: Vec<Element>,
+        paint: Vec<Paint>,
+    },
+    /// From a preview: the hashes of further terms that are a live site's own, such as the
+    /// addresses that it links to.
+    SiteTerms {
+        hashes: Vec<u32>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -107,6 +118,9 @@ impl Event {
         let is_step =
             |step: &str| step.chars().count() <= limits::NAME_LENGTH && !step.contains('\0');
         let ends_in_time = |end_ms: &f64| self.time_ms < *end_ms && is_size(end_ms - self.time_ms);
+        let is_layout = |elements: &[Element]| {
+            elements.len() <= limits::LAYOUT_ELEMENTS && elements.iter().all(Element::is_possible)
+        };
         self.time_ms.is_finite()
             && match &self.kind {
                 EventKind::StepStarted { step } | EventKind::StepEnded { step } => is_step(step),
@@ -121,13 +135,14 @@ impl Event {
                     is_size(point.x) && is_size(point.y)
                 }
                 EventKind::View(view) => view.is_possible(),
-                EventKind::Layout { elements } => {
-                    elements.len() <= limits::LAYOUT_ELEMENTS
-                        && elements.iter().all(Element::is_possible)
+                EventKind::Layout { elements } => is_layout(elements),
+                EventKind::PaintedLayout { elements, paint } => {
+                    is_layout(elements) && paint.len() == elements.len()
                 }
                 EventKind::Screen(screen) => screen.is_plausible(),
                 EventKind::Paused
                 | EventKind::Page { .. }
+                | EventKind::SiteTerms { .. }
                 | EventKind::Answer { .. }
                 | EventKind::Visibility { .. }
                 | EventKind::FullScreen { .. } => true,

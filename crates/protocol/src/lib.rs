@@ -15,6 +15,7 @@ pub mod participation;
 pub mod problem;
 pub mod session;
 pub mod site_message;
+pub mod site_terms;
 pub mod stimulus;
 pub mod stream;
 pub mod study;

@@ -36,8 +36,43 @@ pub struct Element {
     pub top: f32,
     pub width: f32,
     pub height: f32,
-    /// Whether it stays put while the page scrolls, and so covers what does not.
+    /// Whether it stays put while the page scrolls.
     pub fixed: bool,
+}
+
+/// How an element is drawn, and which others lie within it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "schema", schema(as = PagePaint))]
+pub struct Paint {
+    pub fill: Fill,
+    /// Whether its box may reach over its neighbours, as those of overlays and of phrases do.
+    pub may_overlap: bool,
+    /// Its number in the document's order.
+    pub first: u32,
+    /// The number of the last element within it, or else its own.
+    pub last: u32,
+}
+
+/// How much of its box an element paints itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "schema", schema(as = PageFill))]
+#[serde(rename_all = "snake_case")]
+pub enum Fill {
+    /// Nothing, or only a faint tint.
+    None,
+    /// Text or a drawing, around which the things behind it are seen.
+    Partial,
+    /// It hides what is behind it.
+    Solid,
+}
+
+impl Paint {
+    /// Whether the other element lies within this one in the document.
+    pub fn holds(&self, other: &Self) -> bool {
+        self.first < other.first && other.first <= self.last
+    }
 }
 
 impl View {

@@ -122,6 +122,9 @@ pub struct Plan {
     pub presentation: Presentation,
     /// In this person's order.
     pub steps: Vec<PlannedStep>,
+    /// The hashes of the words and addresses that may be reported of a live site.
+    #[serde(default)]
+    pub site_terms: Vec<u32>,
     /// The ids of the steps whose end is stored; resume with the first that is not among them.
     pub completed_steps: Vec<String>,
     /// Present once the session has finished.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use tacit_gaze::geometry::{Screen, ScreenRect};
 use tacit_gaze::viewing::{Press, Target};
 
-use crate::page::{Element, View};
+use crate::page::{Element, Paint, View};
 
 /// How long the eye takes to find a new target.
 pub const SETTLING_MS: f64 = 500.0;
@@ -69,7 +69,11 @@ pub struct PageSpan {
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "schema", schema(as = PageLayout))]
 pub struct Layout {
+    /// From the back to the front if there is `paint`, and otherwise in the document's order.
     pub elements: Vec<Element>,
+    /// One for each element, or none if the client did not report how the page was painted.
+    #[serde(default)]
+    pub paint: Vec<Paint>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -99,8 +103,14 @@ impl Timeline {
         span_at(&self.pages, time_ms, |span| (span.start_ms, span.end_ms))
     }
 
+    /// It is empty until the page has reported one.
+    pub fn layout(&self, page: &PageSpan) -> &Layout {
+        static EMPTY: Layout = Layout { elements: Vec::new(), paint: Vec::new() };
+        page.layout.and_then(|index| self.layouts.get(index)).unwrap_or(&EMPTY)
+    }
+
     pub fn elements(&self, page: &PageSpan) -> &[Element] {
-        page.layout.and_then(|index| self.layouts.get(index)).map_or(&[], |layout| &layout.elements)
+        &self.layout(page).elements
     }
 }
 

@@ -119,11 +119,9 @@ impl Assembly<'_> {
                 None if indices.len() == LAYOUTS => continue,
                 None => {
                     let screen = timeline.screen.rect();
-                    let boxes = timeline
-                        .elements(span)
-                        .iter()
-                        .map(|each| tacit_pipeline::page::layout_box(&view, each, &screen));
-                    let mut stimulus = Stimulus::new(Content::Layout(boxes.collect()));
+                    let boxes =
+                        tacit_pipeline::page::layout_boxes(&view, timeline.layout(span), &screen);
+                    let mut stimulus = Stimulus::new(Content::Layout(boxes.into()));
                     // A site's reference gaze is that on its first page.
                     if let Some(upload) = self.upload(step).filter(|_| *first_url == span.url) {
                         stimulus.reference = upload.reference_gaze(self.app).await?;

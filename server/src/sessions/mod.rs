@@ -48,6 +48,7 @@ pub async fn plan(app: &App, study: &StoredStudy, session: &Session) -> Result<P
         step: tacit_protocol::study::Step::new(&step.id, step.kind.clone()),
     });
     let steps = steps.collect();
+    let site_terms = crate::sites::terms::of_live_sites(&app.db, study.id, &design).await?;
     let completed_steps = if session.last_step.is_some() && session.state != SessionState::Finished
     {
         let spans = Record::load(&app.db, session.id).await?.timeline.steps;
@@ -67,6 +68,7 @@ pub async fn plan(app: &App, study: &StoredStudy, session: &Session) -> Result<P
         preview: session.preview,
         presentation: design.presentation,
         steps,
+        site_terms,
         completed_steps,
         ending,
     })

@@ -13,13 +13,16 @@ use tower_http::compression::CompressionLayer;
 use url::{Position, Url};
 
 use super::copy::{Copy, Entry, file_key};
-use super::references;
+use super::{references, terms};
 use crate::background::blocking;
 use crate::http::origin::text;
 use crate::stimuli::{StoredStimulus, serve_file};
 use crate::{App, Error, Result};
 
 const FOLDER: &str = "/sites/";
+/// Where the observer asks for the copy's terms. Uploads have no hidden files, so the name is free.
+const TERMS: &str = ".tacit-terms";
+const CACHE: (header::HeaderName, &str) = (header::CACHE_CONTROL, "private, max-age=3600");
 const IMPORT_MAP: &str = "importmap";
 /// Without `allow-same-origin` a page has neither Tacit's cookies nor the page that frames it.
 /// It loads from no other server, so nobody else learns of the participant.
@@ -79,6 +82,10 @@ impl Site {
         path: &str,
         request: &HeaderMap,
     ) -> Result<Response> {
+        if path == TERMS {
+            let list = app.files.read(&terms::of_copy(app, stored, &self.copy).await?).await?;
+            return Ok(([(header::CONTENT_TYPE, "application/json"), CACHE], list).into_response());
+        }
         let wants_page = text(request, "accept").is_some_and(|types| types.contains("text/html"));
         // The bare root leads to the first page. Links to the site's home page end in a `?`.
         let start =
@@ -99,8 +106,7 @@ impl Site {
                     let shown = stored.shown_site_file(app, file, &media_type).await?;
                     serve_file(app, &shown, request).await?
                 };
-                let cache = (header::CACHE_CONTROL, "private, max-age=3600");
-                Ok(([(header::CONTENT_TYPE, media_type.as_str()), cache], body).into_response())
+                Ok(([(header::CONTENT_TYPE, media_type.as_str()), CACHE], body).into_response())
             }
             None => {
                 let page = self.rewrite("text/html", include_bytes!("missing.html"), &url, false);

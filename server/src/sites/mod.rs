@@ -10,6 +10,7 @@ mod guard;
 mod hosting;
 mod import;
 mod references;
+pub mod terms;
 mod unpack;
 
 use std::path::Path;
@@ -40,6 +41,7 @@ pub async fn prepare(app: &App, stored: &StoredStimulus) -> Result<()> {
         (None, Some(address)) => import::import(app, stored, address).await?,
         (None, None) => unpack::unpack(app, stored).await?,
     };
+    terms::of_copy(app, stored, &copy).await?;
     let media = Media { url: hosting::root(stored), width: 0, height: 0, duration_ms: None };
     let update = sql("update stimuli set media = $2, warnings = $3 where id = $1");
     update.bind(stored.stimulus.id).bind(Json(media)).bind(copy.warnings).run(&app.db).await?;

@@ -51,7 +51,7 @@ pub fn is_rewritten(media_type: &str) -> bool {
     is_html(media_type) || media_type.starts_with("text/css")
 }
 
-fn is_script(media_type: &str) -> bool {
+pub fn is_script(media_type: &str) -> bool {
     media_type.contains("javascript") || media_type.contains("json")
 }
 

@@ -76,7 +76,7 @@ impl Sitting<'_> {
         stage.record_with(Recorder::new(number, self.outbox.clone()), setup.screen);
         let all_steps = async {
             for planned in remaining {
-                steps::run(&stage, planned, &preload).await?;
+                steps::run(&stage, self.plan, planned, &preload).await?;
             }
             Ok(())
         };

@@ -2,6 +2,7 @@
 
 mod calibration;
 mod interruptions;
+mod live_site;
 mod obstacles;
 mod timing;
 mod whole_study;

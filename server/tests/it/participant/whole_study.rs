@@ -55,7 +55,7 @@ async fn a_study_built_in_the_dashboard_is_taken_and_gaze_finds_its_element_at_t
     let pressed = timeline.presses.iter().filter_map(|press| {
         let span = timeline.page_at(press.time_ms)?;
         Some(
-            tacit_pipeline::page::elements_at(&span.view, timeline.elements(span), press.point)
+            tacit_pipeline::page::elements_at(&span.view, timeline.layout(span), press.point)
                 .first()?
                 .label
                 .as_str(),
@@ -260,7 +260,7 @@ fn expect_on_product(Stored { timeline, gaze, .. }: &Stored, look: Range<f64>) {
         .map(|(time_ms, point)| {
             let span = timeline.page_at(time_ms).expect("a page was showing");
             let elements =
-                tacit_pipeline::page::elements_at(&span.view, timeline.elements(span), point);
+                tacit_pipeline::page::elements_at(&span.view, timeline.layout(span), point);
             let is_on_product = elements.iter().any(|element| element.selector == PRODUCT);
             (is_on_product, span.view.page_from_screen(point).y.round())
         })

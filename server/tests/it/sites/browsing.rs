@@ -1,9 +1,7 @@
 //! The shop in a real browser's frame, and what its script reports.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use reqwest::Method;
-use serde_json::json;
-use tacit_protocol::page::Element;
 use tacit_protocol::site_message::SiteMessage;
 use tacit_protocol::stimulus::SiteCheck;
 use tacit_protocol::study::Study;
@@ -11,52 +9,10 @@ use tacit_tests::browser::{Browser, By, Options};
 use tacit_tests::shop::{self, Shop};
 use tacit_tests::{Server, drawn, refusal};
 
+use super::visit::{SANDBOX, Visit};
 use super::{address, import, root};
 
-const SANDBOX: &str = "allow-scripts allow-forms";
-
-/// A page of Tacit's that frames a site and keeps its messages.
-struct Visit<'a>(&'a Browser);
-
-impl<'a> Visit<'a> {
-    async fn open(browser: &'a Browser, server: &Server, url: &str, sandbox: &str) -> Result<Self> {
-        browser.goto(&server.url).await?;
-        browser.execute(include_str!("frame.js"), vec![]).await?;
-        browser.execute("frameSite(...arguments)", vec![json!(url), json!(sandbox)]).await?;
-        browser.enter_frame(0).await?;
-        Ok(Self(browser))
-    }
-
-    async fn messages(&self) -> Result<Vec<SiteMessage>> {
-        self.0.enter_default_frame().await?;
-        let texts: Vec<String> = self.0.evaluate("heard").await?;
-        self.0.enter_frame(0).await?;
-        Ok(texts.iter().map(|text| serde_json::from_str(text)).collect::<Result<_, _>>()?)
-    }
-
-    /// Waits until the latest layout has an element, or has it no more.
-    async fn layout_with(&self, selector: &str, present: bool) -> Result<Vec<Element>> {
-        let attempt = || async {
-            let mut layouts =
-                self.messages().await?.into_iter().filter_map(|message| match message {
-                    SiteMessage::Layout { elements } => Some(elements),
-                    _ => None,
-                });
-            let elements = layouts.next_back().context("no layout")?;
-            ensure!(
-                elements.iter().any(|each| each.selector == selector) == present,
-                "{elements:?}"
-            );
-            Ok(elements)
-        };
-        self.0.until(selector, attempt).await
-    }
-
-    async fn element(&self, selector: &str) -> Result<Element> {
-        let mut elements = self.layout_with(selector, true).await?.into_iter();
-        elements.find(|each| each.selector == selector).context("it was there")
-    }
-
+impl Visit<'_> {
     /// Does what a participant would, and gives the addresses that were reported.
     async fn go_shopping(&self, name: &str) -> Result<Vec<String>> {
         let browser = self.0;
@@ -98,7 +54,7 @@ impl<'a> Visit<'a> {
                 SiteMessage::View { scroll_y, .. } => scroll = scroll_y,
                 SiteMessage::Press { y, .. } => presses.push((y + scroll) as f32),
                 SiteMessage::Fault { text } => panic!("{text}"),
-                SiteMessage::Layout { .. } | SiteMessage::Leave => {}
+                _ => {}
             }
         }
         let middle = button.top + button.height / 2.0;
@@ -162,17 +118,8 @@ async fn go_by_script_and_seek_in_a_video(
         ("history.pushState(null, '', '/app/pay.html')", "the cart", "app/pay.html"),
         ("document.forms[0].requestSubmit()", "the till", "app/pay.html?step=2"),
     ] {
-        browser.evaluate::<()>(&format!("void setTimeout(() => ({script}))")).await?;
-        let arrived = || async {
-            let latest =
-                visit.messages().await?.into_iter().rev().find_map(|message| match message {
-                    SiteMessage::Page { url } => Some(url),
-                    _ => None,
-                });
-            ensure!(latest.as_deref() == Some(address), "it reported {latest:?}");
-            Ok(())
-        };
-        browser.until(script, arrived).await?;
+        visit.run(script).await?;
+        visit.expect_address(address).await?;
         browser.wait_for_text(&format!("At {place}")).await?;
     }
     assert_eq!(browser.evaluate::<String>("localStorage.kept").await?, "yes");

@@ -2,7 +2,11 @@
 
 mod browsing;
 mod imports;
+mod paint;
+mod timing;
+mod typing;
 mod uploads;
+mod visit;
 
 use anyhow::{Context, Result};
 use reqwest::Method;

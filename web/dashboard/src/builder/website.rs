@@ -90,6 +90,9 @@ fn live_site(study: OpenStudy, url: Bind<String>) -> AnyView {
         Field::new("Address").placeholder("https://shop.example/").input("url", "url", url),
         prose("The site's owner adds this line to every page, and lets this server frame them."),
         copyable("Script for the site", snippet),
+        prose(
+            "Preview the study and browse the site before you open it. Only the words and addresses that a preview has seen are recorded of participants."
+        ),
         row(views![check, when(move || task.busy(), || muted("Checking…"))]),
         task.error(),
         keyed(current, |checked| checked.map_or_else(nothing, |(url, check)| report(url, check))),

@@ -105,7 +105,7 @@ impl Page {
         let (wanted, agrees, scale) = (Bind::new(true), Bind::new(true), RwSignal::new(1.0));
         let (recorded, site) = (self.clone(), NodeRef::new());
         listen_to_site(site, move |message| {
-            if let SiteMessage::Layout { elements } = message {
+            if let SiteMessage::Layout { elements, .. } = message {
                 agrees.set(recorded.agrees_with(&elements));
             }
         });

@@ -5,6 +5,7 @@ mod picture;
 mod playhead;
 mod question;
 mod site_faults;
+mod site_frame;
 mod targets;
 mod video;
 mod warmup;
@@ -12,7 +13,8 @@ mod website;
 
 use tacit_gaze::geometry::{ScreenPx, ScreenRect};
 use tacit_protocol::event::{EventKind, TargetPurpose};
-use tacit_protocol::participation::PlannedStep;
+use tacit_protocol::participation::{Plan, PlannedStep};
+use tacit_protocol::site_message::Briefing;
 use tacit_protocol::stimulus::Media;
 use tacit_protocol::study::{SiteSource, StepKind, Text};
 use wasm_bindgen::JsCast;
@@ -28,10 +30,15 @@ use crate::ui::{self, Layer};
 /// The time at which a step left the screen.
 type Ended = Result<f64, Stop>;
 
-pub async fn run(stage: &Stage, planned: &PlannedStep, preload: &Preload) -> Result<(), Stop> {
+pub async fn run(
+    stage: &Stage,
+    plan: &Plan,
+    planned: &PlannedStep,
+    preload: &Preload,
+) -> Result<(), Stop> {
     let step = planned.step.id.clone();
     stage.record_now(EventKind::StepStarted { step: step.clone() });
-    let playing = play(stage, planned, preload);
+    let playing = play(stage, plan, planned, preload);
     let end_ms = match planned.step.kind {
         // A press on a target would carry the target into an implicit calibration.
         StepKind::Validation { .. } | StepKind::Calibration { .. } => playing.await,
@@ -41,7 +48,7 @@ pub async fn run(stage: &Stage, planned: &PlannedStep, preload: &Preload) -> Res
     Ok(())
 }
 
-async fn play(stage: &Stage, planned: &PlannedStep, preload: &Preload) -> Ended {
+async fn play(stage: &Stage, plan: &Plan, planned: &PlannedStep, preload: &Preload) -> Ended {
     let media = || planned.media.as_ref().ok_or(Stop::Trouble(Text::MediaFailed.into()));
     let preloaded = || media().map(|media| Media { url: preload.copy(&media.url), ..*media });
     match &planned.step.kind {
@@ -54,12 +61,14 @@ async fn play(stage: &Stage, planned: &PlannedStep, preload: &Preload) -> Ended 
             picture::run(stage, &preloaded()?, f64::from(*duration_ms)).await
         }
         StepKind::Website { source, task, time_limit_ms, page_width } => {
-            let url = match source {
-                SiteSource::Hosted { .. } => &media()?.url,
-                SiteSource::Live { url } => url,
+            let (url, briefing) = match source {
+                SiteSource::Hosted { .. } => (&media()?.url, Briefing::default()),
+                SiteSource::Live { url } => {
+                    (url, Briefing::for_live_site(&plan.site_terms, plan.preview))
+                }
             };
             read(stage, say(Text::TaskTitle), task.clone(), Text::Start).await?;
-            website::run(stage, url, task, f64::from(*time_limit_ms), *page_width).await
+            website::run(stage, url, task, f64::from(*time_limit_ms), *page_width, &briefing).await
         }
         StepKind::Question(question) => question::run(stage, question.clone()).await,
         StepKind::Validation { pattern } => {

@@ -1,25 +1,19 @@
 //! A website in a frame, under a bar with the task. A script inside it reports what it shows.
 
 use futures::FutureExt;
-use js_sys::Object;
 use leptos::prelude::*;
-use tacit_gaze::geometry::{PagePx, ScreenPx, ScreenRect};
-use tacit_protocol::event::EventKind;
-use tacit_protocol::page::View;
-use tacit_protocol::site_message::SiteMessage;
+use tacit_protocol::site_message::Briefing;
 use tacit_protocol::study::Text;
-use wasm_bindgen::JsCast;
-use web_sys::{HtmlIFrameElement, MessageEvent, Url};
+use web_sys::{HtmlIFrameElement, Url};
 
 use super::Ended;
 use super::playhead::Playhead;
-use super::site_faults::SiteFaults;
-use crate::browser::{self, Events, Sleep, first};
+use super::site_frame::{BAR_HEIGHT_PX, SiteFrame};
+use crate::browser::{self, Sleep, first};
 use crate::stage::{Act, Stage};
 use crate::texts::say;
 use crate::ui::{self, Asked, Layer};
 
-const BAR_HEIGHT_PX: f64 = 52.0;
 /// The time limit runs from the site's first report, or after this long without one.
 const LOADING_PATIENCE_MS: f64 = 15_000.0;
 
@@ -29,6 +23,7 @@ pub async fn run(
     task: &str,
     limit_ms: f64,
     page_width: Option<u32>,
+    briefing: &Briefing,
 ) -> Ended {
     let frame: HtmlIFrameElement = browser::element("iframe", "site");
     frame.set_title(task);
@@ -36,7 +31,7 @@ pub async fn run(
     frame.set_attribute("allow", "camera 'none'; microphone 'none'; fullscreen 'none'").ok();
     frame.set_attribute("referrerpolicy", "no-referrer").ok();
     frame.set_src(url);
-    let messages = Events::on(&window(), &["message"]);
+    let site = SiteFrame::new(frame.clone(), page_width, briefing);
     let _scene = ui::scene("browsing", &frame);
 
     let seconds_left = ArcRwSignal::new((limit_ms / 1_000.0).ceil() as u32);
@@ -57,7 +52,6 @@ pub async fn run(
         }
         .into_any()
     });
-    let site = Site { frame, messages, page_width, view: None, faults: SiteFaults::new() };
     let (playhead, opened_ms) = (Playhead::default(), browser::now_ms());
     stage.play(&mut Visit { site, bar, playhead, opened_ms, limit_ms, seconds_left }).await
 }
@@ -73,7 +67,7 @@ fn sandbox(url: &str) -> &'static str {
 }
 
 struct Visit {
-    site: Site,
+    site: SiteFrame,
     bar: Asked<()>,
     playhead: Playhead,
     opened_ms: f64,
@@ -88,9 +82,9 @@ impl Act for Visit {
         self.site.fit(stage);
         loop {
             let time_ms = browser::now_ms();
-            if self.site.view.is_some() || time_ms - self.opened_ms > LOADING_PATIENCE_MS {
+            if self.site.has_reported() || time_ms - self.opened_ms > LOADING_PATIENCE_MS {
                 let has_begun = self.playhead.start(time_ms) == Some(0.0);
-                if has_begun && self.site.view.is_none() {
+                if has_begun && !self.site.has_reported() {
                     self.site.faults.add("The site has not reported, so no gaze is placed on it.");
                 }
             }
@@ -109,76 +103,5 @@ impl Act for Visit {
 
     fn pause(&mut self, time_ms: f64) {
         self.playhead.pause(time_ms);
-    }
-}
-
-struct Site {
-    frame: HtmlIFrameElement,
-    messages: Events,
-    page_width: Option<u32>,
-    view: Option<View>,
-    faults: SiteFaults,
-}
-
-impl Site {
-    /// The frame's place on the screen, and how much it is shrunk so that a fixed width fits.
-    fn placement(&self) -> (ScreenRect, f64) {
-        let window = browser::viewport();
-        let page_width = self.page_width.map_or(window.width, f64::from);
-        let width = page_width.min(window.width);
-        let (left, height) = ((window.width - width) / 2.0, window.height - BAR_HEIGHT_PX);
-        (ScreenRect { left, top: BAR_HEIGHT_PX, width, height }, width / page_width)
-    }
-
-    fn fit(&mut self, stage: &Stage) {
-        let (viewport, scale) = self.placement();
-        let ScreenRect { left, top, width, height } = viewport;
-        let sizes =
-            [("left", left), ("top", top), ("width", width / scale), ("height", height / scale)];
-        for (property, pixels) in sizes {
-            browser::set_style(&self.frame, property, &format!("{pixels}px"));
-        }
-        browser::set_style(&self.frame, "scale", &scale.to_string());
-        self.frame.focus().ok();
-        if let Some(view) = &mut self.view {
-            *view = View { viewport, scale, ..*view };
-            stage.record_now(EventKind::View(*view));
-        }
-    }
-
-    /// Records the site's next message.
-    async fn hear(&mut self, stage: &Stage) {
-        let event: MessageEvent = self.messages.next().await.unchecked_into();
-        let message = event.data().as_string().and_then(|text| serde_json::from_str(&text).ok());
-        let Some(message) = message else { return };
-        let is_from_site = match event.source() {
-            Some(source) => {
-                self.frame.content_window().is_some_and(|site| Object::is(&site, &source))
-            }
-            // A page that has gone is no longer a source.
-            None => matches!(message, SiteMessage::Leave | SiteMessage::Press { .. }),
-        };
-        if !is_from_site {
-            return;
-        }
-        let (viewport, scale) = self.placement();
-        stage.record_now(match message {
-            SiteMessage::Page { url } => EventKind::Page { url },
-            SiteMessage::Layout { elements } => EventKind::Layout { elements },
-            SiteMessage::View { scroll_x, scroll_y, page_width, page_height } => {
-                let scroll = PagePx::new(scroll_x, scroll_y);
-                let view = View { viewport, scale, scroll, page_width, page_height };
-                EventKind::View(*self.view.insert(view))
-            }
-            SiteMessage::Press { x, y } => {
-                let point = ScreenPx::new(viewport.left + x * scale, viewport.top + y * scale);
-                EventKind::Press { point }
-            }
-            SiteMessage::Fault { text } => return self.faults.add(&text),
-            SiteMessage::Leave => {
-                self.view = None;
-                EventKind::Paused
-            }
-        });
     }
 }

@@ -71,7 +71,7 @@ impl Sketch {
             .iter()
             .map(|fixated| &fixated.element)
             .filter(|one| self.editor.box_of(one).contains(point));
-        under.min_by_key(|one| (!one.fixed, (one.width * one.height) as u64)).cloned()
+        under.min_by_key(|one| ((one.width * one.height) as u64, !one.fixed)).cloned()
     }
 
     /// The chosen area, that of its handles which is within reach, and its shape.
