@@ -15,7 +15,8 @@ use tacit_protocol::{API, Problem, ProblemCode};
 use uuid::Uuid;
 
 use crate::browser::{self, Sleep};
-use crate::link::{Link, Ticket};
+use crate::link::Link;
+use crate::storage::Credentials;
 use crate::ui;
 
 pub type Answer<T> = Result<T, Problem>;
@@ -42,35 +43,38 @@ pub fn check_reporter(link: &Link, key: Uuid) -> impl Fn(CheckStage) + use<> {
     move |stage| drop(sender.clone().try_send(stage))
 }
 
-pub async fn plan(ticket: &Ticket) -> Answer<Plan> {
-    call(&|| own(Request::get, ticket, "plan").build()).await
+pub async fn plan(credentials: &Credentials) -> Answer<Plan> {
+    call(&|| own(Request::get, credentials, "plan").build()).await
 }
 
-pub async fn begin_run(ticket: &Ticket, run: &NewRun) -> Answer<Run> {
+pub async fn begin_run(credentials: &Credentials, run: &NewRun) -> Answer<Run> {
     let now = || NewRun { clock_ms: browser::now_ms(), ..run.clone() };
-    call(&|| own(Request::post, ticket, "runs").json(&now())).await
+    call(&|| own(Request::post, credentials, "runs").json(&now())).await
 }
 
-pub async fn finish(ticket: &Ticket, finish: &Finish) -> Answer<Ending> {
-    call(&|| own(Request::post, ticket, "finish").json(finish)).await
+pub async fn finish(credentials: &Credentials, finish: &Finish) -> Answer<Ending> {
+    call(&|| own(Request::post, credentials, "finish").json(finish)).await
 }
 
-pub async fn calibration(ticket: &Ticket) -> Answer<CalibrationDocument> {
-    call(&|| own(Request::get, ticket, "calibration").build()).await
+pub async fn calibration(credentials: &Credentials) -> Answer<CalibrationDocument> {
+    call(&|| own(Request::get, credentials, "calibration").build()).await
 }
 
-pub async fn withdraw(receipt: String) -> Answer<Ending> {
-    let withdrawal = Withdrawal { receipt, ..Withdrawal::default() };
-    call(&|| Request::post(&format!("{API}/withdrawals")).json(&withdrawal)).await
+pub async fn withdraw(withdrawal: &Withdrawal) -> Answer<Ending> {
+    call(&|| Request::post(&format!("{API}/withdrawals")).json(withdrawal)).await
 }
 
 fn join_path(link: &Link) -> String {
     format!("{API}/join/{}", link.slug)
 }
 
-fn own(method: fn(&str) -> RequestBuilder, ticket: &Ticket, route: &str) -> RequestBuilder {
-    method(&format!("{API}/sessions/{}/{route}", ticket.session_id))
-        .header("authorization", &format!("Bearer {}", ticket.token))
+fn own(
+    method: fn(&str) -> RequestBuilder,
+    credentials: &Credentials,
+    route: &str,
+) -> RequestBuilder {
+    method(&format!("{API}/sessions/{}/{route}", credentials.session_id))
+        .header("authorization", &format!("Bearer {}", credentials.token))
 }
 
 type Built = Result<Request, gloo_net::Error>;

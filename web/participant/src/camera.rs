@@ -13,7 +13,7 @@ use tacit_tracker::{Advice, CameraInfo, Error, Event, Tracker, Tracking};
 use web_sys::HtmlVideoElement;
 
 use crate::browser;
-use crate::pages::trouble::Trouble;
+use crate::trouble::Trouble;
 
 /// A reader takes each sample at once, but a stalled page gets many in one go.
 const SAMPLE_BACKLOG: usize = 1_024;

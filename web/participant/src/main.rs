@@ -8,14 +8,18 @@ mod browser;
 mod camera;
 mod link;
 mod pages;
+mod pause;
 mod preload;
-mod sitting;
-mod stage;
+mod presenter;
+mod recording_phase;
 mod steps;
+mod storage;
 mod stream;
 mod texts;
+mod trouble;
 mod ui;
 mod visit;
+mod withdrawals;
 
 fn main() {
     console_error_panic_hook::set_once();

@@ -12,7 +12,7 @@ use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{ProgressEvent, Url, XmlHttpRequest};
 
 use crate::browser::{Events, Sleep};
-use crate::pages::trouble::Trouble;
+use crate::trouble::Trouble;
 use crate::ui;
 
 #[derive(Default)]

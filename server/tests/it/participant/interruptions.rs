@@ -121,3 +121,29 @@ async fn a_lost_reply_a_refused_batch_a_long_pause_and_a_lost_place_each_lead_on
     assert!(ended.id == session && ended.outcome == Some(Outcome::Full) && ended.samples > 0);
     Ok(())
 }
+
+#[tokio::test]
+async fn another_camera_begins_another_run_that_names_it() -> Result<()> {
+    let mut lab = Lab::new().await?;
+    lab.publish(with_codes()).await?;
+    let browser = &lab.browser;
+    for (camera, first_button) in [("Built in", Text::ConsentAgree), ("Plugged in", Text::Continue)]
+    {
+        lab.visit(PERSON).await?;
+        browser.execute(include_str!("mishaps.js"), vec![]).await?;
+        browser.evaluate::<()>(&format!("mishaps.nameCamera('{camera}')")).await?;
+        browser.choose(first_button).await?;
+        browser.pass_camera_check().await?;
+        browser.wait_for_text("Hello").await?;
+        browser.evaluate::<()>("drawnFace.tracks.at(-1).stop()").await?;
+        browser.read(Text::CameraLost).await?;
+        browser.choose(Text::TryAgain).await?;
+        browser.read(Text::ResumeTitle).await?;
+        assert!(browser.evaluate::<bool>("!window.mishaps").await?, "the page was loaded again");
+    }
+    let session = lab.sessions().await?.remove(0).id;
+    let runs: Vec<Run> = lab.api.list(&format!("/sessions/{session}/runs")).await?;
+    let cameras: Vec<_> = runs.iter().map(|run| run.setup.camera.as_deref()).collect();
+    assert_eq!(cameras, [Some("Built in"), Some("Plugged in")]);
+    Ok(())
+}

@@ -7,6 +7,13 @@ Object.assign(window, {
       window.fetch = (request) =>
         request instanceof Request && request.method === 'POST' ? send(request).then(() => new Promise(() => {})) : send(request);
     },
+    goOffline() {
+      window.fetch = () => Promise.reject(new TypeError('Failed to fetch'));
+    },
+    /** @param {string} label */
+    nameCamera(label) {
+      Object.defineProperty(MediaStreamTrack.prototype, 'label', { value: label });
+    },
     hurryLongTimers() {
       const wait = setTimeout;
       /** @param {() => void} act @param {number} ms */

@@ -6,6 +6,7 @@ mod live_site;
 mod obstacles;
 mod timing;
 mod whole_study;
+mod withdrawal;
 
 use anyhow::{Context, Result, ensure};
 use tacit_gaze::geometry::Screen;

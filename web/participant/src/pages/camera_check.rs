@@ -10,10 +10,10 @@ use tacit_protocol::study::Text;
 use tacit_tracker::{Advice, CameraInfo};
 
 use super::eyes;
-use super::trouble::Trouble;
 use crate::browser::first;
 use crate::camera::{Camera, Equipment};
 use crate::texts::{paragraphs, say};
+use crate::trouble::Trouble;
 use crate::ui::{self, Layer, Reply};
 
 /// The advice is the commonest of this many frames', so that it does not flicker.

@@ -4,9 +4,11 @@ use leptos::prelude::*;
 use tacit_protocol::participation::Ending;
 use tacit_protocol::study::{Outcome, Text};
 
-use super::{eyes, pause, withdrawal};
+use super::{eyes, withdrawal};
+use crate::pause;
 use crate::texts::{paragraphs, say};
 use crate::ui::{self, Layer, Shown};
+use crate::withdrawals::Withdrawals;
 
 #[derive(Clone)]
 pub enum Decision {
@@ -16,7 +18,7 @@ pub enum Decision {
     Withdrew(Ending),
 }
 
-pub async fn ask() -> Decision {
+pub async fn ask(withdrawals: &Withdrawals) -> Decision {
     loop {
         let decision = ui::ask(|reply| {
             let body = view! {
@@ -33,21 +35,21 @@ pub async fn ask() -> Decision {
         if let Some(decision) = decision.await {
             return decision;
         }
-        if let Some(ending) = withdrawal::by_receipt(String::new()).await {
+        if let Some(ending) = withdrawal::by_receipt(withdrawals, String::new()).await {
             return Decision::Withdrew(ending);
         }
     }
 }
 
 /// A link that lacks its participant id serves only to withdraw.
-pub async fn without_id() -> Ending {
+pub async fn without_id(withdrawals: &Withdrawals) -> Ending {
     loop {
         ui::ask(|reply| {
             let actions = vec![reply.button("", Text::WithdrawEarlier, ())];
             ui::message(Text::TroubleTitle, Text::MissingId, actions)
         })
         .await;
-        if let Some(ending) = withdrawal::by_receipt(String::new()).await {
+        if let Some(ending) = withdrawal::by_receipt(withdrawals, String::new()).await {
             return ending;
         }
     }

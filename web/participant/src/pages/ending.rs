@@ -8,9 +8,10 @@ use tacit_protocol::study::{Outcome, Text};
 use super::{live_gaze, withdrawal};
 use crate::browser::{Sleep, first};
 use crate::camera::Equipment;
-use crate::link::{Ticket, Wallet};
+use crate::storage::Credentials;
 use crate::texts::{paragraphs, say};
 use crate::ui::{self, Layer, Reply};
+use crate::withdrawals::Withdrawals;
 
 /// Long enough to note the receipt code, or to choose to stay.
 const REDIRECT_AFTER_S: u32 = 15;
@@ -19,19 +20,19 @@ const REDIRECT_AFTER_S: u32 = 15;
 pub struct Farewell {
     ending: Ending,
     /// Present while the server holds data of this visit.
-    ticket: Option<Ticket>,
+    credentials: Option<Credentials>,
     live_gaze: bool,
 }
 
 impl Farewell {
     /// For one of whom nothing is stored.
     pub fn brief(ending: Ending) -> Self {
-        Self { ending, ticket: None, live_gaze: false }
+        Self { ending, credentials: None, live_gaze: false }
     }
 
-    pub fn after(ending: Ending, ticket: Ticket, plan: &Plan) -> Self {
+    pub fn after(ending: Ending, credentials: Credentials, plan: &Plan) -> Self {
         let live_gaze = plan.presentation.live_gaze && ending.outcome == Outcome::Completed;
-        Self { ending, ticket: Some(ticket), live_gaze }
+        Self { ending, credentials: Some(credentials), live_gaze }
     }
 }
 
@@ -44,20 +45,28 @@ enum Choice {
 }
 
 /// Follows the redirect by itself, unless the participant shows that they want to stay.
-pub async fn show(mut farewell: Farewell, wallet: &Wallet, equipment: &Equipment, preview: bool) {
+pub async fn show(
+    mut farewell: Farewell,
+    withdrawals: &Withdrawals,
+    equipment: &Equipment,
+    preview: bool,
+) {
     let mut counts_down = !preview;
     loop {
         let redirect = farewell.ending.exit.redirect.clone();
         let seconds = (counts_down && redirect.is_some()).then_some(REDIRECT_AFTER_S);
         let choice = ask(farewell.clone(), seconds).await;
         counts_down = false;
-        match (choice, &farewell.ticket, redirect) {
+        match (choice, &farewell.credentials, redirect) {
             (Choice::Leave, _, Some(url)) => drop(window().location().assign(&url)),
-            (Choice::LiveGaze, Some(ticket), _) => live_gaze::show(ticket, equipment).await,
-            (Choice::Withdraw, ticket, _) => {
-                let receipt = ticket.as_ref().map(|ticket| ticket.receipt.clone());
-                if let Some(ending) = withdrawal::by_receipt(receipt.unwrap_or_default()).await {
-                    wallet.discard();
+            (Choice::LiveGaze, Some(credentials), _) => {
+                live_gaze::show(credentials, equipment).await
+            }
+            (Choice::Withdraw, credentials, _) => {
+                let receipt = credentials.as_ref().map(|credentials| credentials.receipt.clone());
+                if let Some(ending) =
+                    withdrawal::by_receipt(withdrawals, receipt.unwrap_or_default()).await
+                {
                     farewell = Farewell::brief(ending);
                 }
             }
@@ -82,12 +91,12 @@ async fn ask(farewell: Farewell, seconds: Option<u32>) -> Choice {
 }
 
 fn sheet(farewell: Farewell, seconds: Signal<Option<u32>>, reply: Reply<Choice>) -> AnyView {
-    let Farewell { ending: Ending { outcome, exit }, ticket, live_gaze } = farewell;
+    let Farewell { ending: Ending { outcome, exit }, credentials, live_gaze } = farewell;
     let (title, text) = match outcome {
         Outcome::Completed => (Text::CompletedTitle, Text::CompletedBody),
         Outcome::Declined => (Text::DeclinedTitle, Text::DeclinedBody),
         Outcome::Incompatible => (Text::IncompatibleTitle, Text::IncompatibleBody),
-        Outcome::Full if ticket.is_some() => (Text::FullTitle, Text::PlaceLostBody),
+        Outcome::Full if credentials.is_some() => (Text::FullTitle, Text::PlaceLostBody),
         Outcome::Full => (Text::FullTitle, Text::FullBody),
         Outcome::LeftEarly => (Text::LeftEarlyTitle, Text::LeftEarlyBody),
         Outcome::Withdrawn => (Text::WithdrawnTitle, Text::WithdrawnBody),
@@ -97,9 +106,9 @@ fn sheet(farewell: Farewell, seconds: Signal<Option<u32>>, reply: Reply<Choice>)
         (exit.redirect.is_some(), "primary", Text::Return, Choice::Leave),
         (is_counting, "", Text::Stay, Choice::Stay),
         (live_gaze, "", Text::TryLiveGaze, Choice::LiveGaze),
-        (ticket.is_some(), "quiet", Text::Withdraw, Choice::Withdraw),
+        (credentials.is_some(), "quiet", Text::Withdraw, Choice::Withdraw),
         (
-            ticket.is_none() && matches!(outcome, Outcome::Full | Outcome::Incompatible),
+            credentials.is_none() && matches!(outcome, Outcome::Full | Outcome::Incompatible),
             "quiet",
             Text::WithdrawEarlier,
             Choice::Withdraw,
@@ -115,8 +124,9 @@ fn sheet(farewell: Farewell, seconds: Signal<Option<u32>>, reply: Reply<Choice>)
     };
     let body = view! {
         {paragraphs(&say(text))}
+        {(outcome == Outcome::Withdrawn).then(withdrawal::study)}
         {code}
-        {ticket.map(|ticket| withdrawal::receipt(ticket.receipt))}
+        {credentials.map(|credentials| withdrawal::receipt(credentials.receipt))}
         <p class="muted" hidden=!is_counting>{countdown}</p>
     };
     ui::sheet(say(title), body.into_any(), actions.collect())

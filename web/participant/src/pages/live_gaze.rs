@@ -8,18 +8,18 @@ use tacit_gaze::{Calibration, Sample};
 use tacit_protocol::study::Text;
 use web_sys::HtmlElement;
 
-use super::trouble::Trouble;
 use crate::api;
 use crate::browser::{self, Sleep, first};
 use crate::camera::{Camera, Equipment};
-use crate::link::Ticket;
+use crate::storage::Credentials;
 use crate::texts::say;
+use crate::trouble::Trouble;
 use crate::ui::{self, Layer};
 
 /// The dot covers two thirds of the way to a new gaze point in this time.
 const SMOOTHING_MS: f64 = 130.0;
 
-pub async fn show(ticket: &Ticket, equipment: &Equipment) {
+pub async fn show(credentials: &Credentials, equipment: &Equipment) {
     browser::enter_full_screen().await;
     let dot: HtmlElement = browser::element("div", "placed gaze-dot");
     dot.set_hidden(true);
@@ -36,7 +36,7 @@ pub async fn show(ticket: &Ticket, equipment: &Equipment) {
         .into_any()
     });
     let follow = async {
-        let calibration = calibration(ticket).await?;
+        let calibration = calibration(credentials).await?;
         let camera = equipment.open().await?;
         status.set(Text::LiveGazeBody);
         Err::<(), _>(first(follow(&camera, &calibration, &dot), camera.failure()).await)
@@ -49,9 +49,9 @@ pub async fn show(ticket: &Ticket, equipment: &Equipment) {
     browser::leave_full_screen();
 }
 
-async fn calibration(ticket: &Ticket) -> Result<Calibration, Trouble> {
+async fn calibration(credentials: &Credentials) -> Result<Calibration, Trouble> {
     loop {
-        let document = api::calibration(ticket).await?;
+        let document = api::calibration(credentials).await?;
         match document.calibration.state {
             State::Ready => return Ok(document.calibration),
             State::Failed => return Err(Text::LiveGazeFailed.into()),

@@ -4,11 +4,12 @@ use futures::future::pending;
 use leptos::prelude::*;
 use tacit_protocol::study::Text;
 
-use super::trouble::Trouble;
-use super::{pause, withdrawal};
+use super::withdrawal;
 use crate::browser::first;
-use crate::stage::Stop;
+use crate::pause;
+use crate::presenter::Stop;
 use crate::texts::{paragraphs, say};
+use crate::trouble::Trouble;
 use crate::ui::{self, Layer};
 
 /// Returns on the click that may start full screen. `loading` brings `loaded` from 0 to 1.

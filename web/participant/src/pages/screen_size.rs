@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use tacit_protocol::study::Text;
 
 use crate::browser;
-use crate::stage::{Stage, Stop};
+use crate::presenter::{Presenter, Stop};
 use crate::texts::{paragraphs, say};
 use crate::ui::{self, Layer, Reply};
 
@@ -22,13 +22,13 @@ enum Choice {
     Unknown,
 }
 
-pub async fn measure(stage: &mut Stage) -> Result<(), Stop> {
-    let guess = CARD_WIDTH_MM / stage.screen().width_mm;
+pub async fn measure(presenter: &mut Presenter) -> Result<(), Stop> {
+    let guess = CARD_WIDTH_MM / presenter.screen().width_mm;
     let mut by_card = true;
     let width_mm = loop {
         let mut page = Layer::Page
             .ask(move |reply| if by_card { card(reply, guess) } else { diagonal(reply) });
-        match stage.play(&mut page).await? {
+        match presenter.play(&mut page).await? {
             Choice::Card(share) => break CARD_WIDTH_MM / share,
             Choice::DiagonalIn(inches) => {
                 let screen = browser::viewport();
@@ -38,7 +38,7 @@ pub async fn measure(stage: &mut Stage) -> Result<(), Stop> {
             Choice::Unknown => return Ok(()),
         }
     };
-    stage.set_width_mm(width_mm);
+    presenter.set_width_mm(width_mm);
     Ok(())
 }
 

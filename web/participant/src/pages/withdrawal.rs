@@ -5,8 +5,11 @@ use tacit_protocol::ProblemCode;
 use tacit_protocol::participation::Ending;
 use tacit_protocol::study::Text;
 
+use crate::api::Answer;
+use crate::link::Link;
 use crate::texts::{paragraphs, say};
-use crate::{api, ui};
+use crate::ui;
+use crate::withdrawals::Withdrawals;
 
 pub fn receipt(receipt: String) -> AnyView {
     view! {
@@ -18,17 +21,38 @@ pub fn receipt(receipt: String) -> AnyView {
     .into_any()
 }
 
+/// Says which study a deletion concerns, since a person may have taken several.
+pub fn study() -> AnyView {
+    view! {
+        <p class="receipt study">
+            <span>{say(Text::StudyLabel)}</span>
+            <code>{Link::current().address()}</code>
+        </p>
+    }
+    .into_any()
+}
+
 /// Asks for the code, starting from `receipt`. Gives nothing if the person goes back.
-pub async fn by_receipt(mut receipt: String) -> Option<Ending> {
-    let mut error = None;
+pub async fn by_receipt(withdrawals: &Withdrawals, receipt: String) -> Option<Ending> {
+    let receipt = ask(receipt, None).await?;
+    let answer = withdrawals.send(&receipt).await;
+    until_accepted(withdrawals, receipt, answer).await
+}
+
+/// After a refusal, says why and asks for the code. Gives nothing if the person goes back.
+pub async fn until_accepted(
+    withdrawals: &Withdrawals,
+    mut receipt: String,
+    mut answer: Answer<Ending>,
+) -> Option<Ending> {
     loop {
-        receipt = ask(receipt, error).await?;
-        let _waiting = ui::waiting(Text::Deleting);
-        error = Some(match api::withdraw(receipt.clone()).await {
+        let error = match answer {
             Ok(ending) => return Some(ending),
             Err(problem) if problem.code == ProblemCode::NotFound => say(Text::UnknownReceipt),
             Err(problem) => problem.detail,
-        });
+        };
+        receipt = ask(receipt, Some(error)).await?;
+        answer = withdrawals.send(&receipt).await;
     }
 }
 
@@ -38,6 +62,7 @@ async fn ask(receipt: String, error: Option<String>) -> Option<String> {
         let typed = move |event| code.set(event_target_value(&event).trim().to_owned());
         let body = view! {
             {paragraphs(&say(Text::WithdrawBody))}
+            {study()}
             <label class="field">
                 {say(Text::ReceiptField)}
                 <input value=receipt autocomplete="off" spellcheck="false" on:input=typed />

@@ -1,4 +1,4 @@
-//! Each kind of step, played on the stage.
+//! Each kind of step, as the presenter plays it.
 
 mod firefly;
 mod picture;
@@ -21,9 +21,9 @@ use wasm_bindgen::JsCast;
 use web_sys::PointerEvent;
 
 use crate::browser::{self, Events, first};
-use crate::pages::pause;
+use crate::pause;
 use crate::preload::Preload;
-use crate::stage::{Stage, Stop};
+use crate::presenter::{Presenter, Stop};
 use crate::texts::{paragraphs, say};
 use crate::ui::{self, Layer};
 
@@ -31,34 +31,39 @@ use crate::ui::{self, Layer};
 type Ended = Result<f64, Stop>;
 
 pub async fn run(
-    stage: &Stage,
+    presenter: &Presenter,
     plan: &Plan,
     planned: &PlannedStep,
     preload: &Preload,
 ) -> Result<(), Stop> {
     let step = planned.step.id.clone();
-    stage.record_now(EventKind::StepStarted { step: step.clone() });
-    let playing = play(stage, plan, planned, preload);
+    presenter.record_now(EventKind::StepStarted { step: step.clone() });
+    let playing = play(presenter, plan, planned, preload);
     let end_ms = match planned.step.kind {
         // A press on a target would carry the target into an implicit calibration.
         StepKind::Validation { .. } | StepKind::Calibration { .. } => playing.await,
-        _ => first(playing, record_presses(stage)).await,
+        _ => first(playing, record_presses(presenter)).await,
     }?;
-    stage.record(end_ms, EventKind::StepEnded { step });
+    presenter.record(end_ms, EventKind::StepEnded { step });
     Ok(())
 }
 
-async fn play(stage: &Stage, plan: &Plan, planned: &PlannedStep, preload: &Preload) -> Ended {
+async fn play(
+    presenter: &Presenter,
+    plan: &Plan,
+    planned: &PlannedStep,
+    preload: &Preload,
+) -> Ended {
     let media = || planned.media.as_ref().ok_or(Stop::Trouble(Text::MediaFailed.into()));
     let preloaded = || media().map(|media| Media { url: preload.copy(&media.url), ..*media });
     match &planned.step.kind {
         StepKind::Instructions { title, text } | StepKind::Debrief { title, text } => {
-            read(stage, title.clone(), text.clone(), Text::Continue).await
+            read(presenter, title.clone(), text.clone(), Text::Continue).await
         }
-        StepKind::Warmup => warmup::run(stage).await,
-        StepKind::Video { muted, .. } => video::run(stage, &preloaded()?, *muted).await,
+        StepKind::Warmup => warmup::run(presenter).await,
+        StepKind::Video { muted, .. } => video::run(presenter, &preloaded()?, *muted).await,
         StepKind::Picture { duration_ms, .. } => {
-            picture::run(stage, &preloaded()?, f64::from(*duration_ms)).await
+            picture::run(presenter, &preloaded()?, f64::from(*duration_ms)).await
         }
         StepKind::Website { source, task, time_limit_ms, page_width } => {
             let (url, briefing) = match source {
@@ -67,35 +72,36 @@ async fn play(stage: &Stage, plan: &Plan, planned: &PlannedStep, preload: &Prelo
                     (url, Briefing::for_live_site(&plan.site_terms, plan.preview))
                 }
             };
-            read(stage, say(Text::TaskTitle), task.clone(), Text::Start).await?;
-            website::run(stage, url, task, f64::from(*time_limit_ms), *page_width, &briefing).await
+            read(presenter, say(Text::TaskTitle), task.clone(), Text::Start).await?;
+            website::run(presenter, url, task, f64::from(*time_limit_ms), *page_width, &briefing)
+                .await
         }
-        StepKind::Question(question) => question::run(stage, question.clone()).await,
+        StepKind::Question(question) => question::run(presenter, question.clone()).await,
         StepKind::Validation { pattern } => {
-            targets::run(stage, *pattern, TargetPurpose::Validation).await
+            targets::run(presenter, *pattern, TargetPurpose::Validation).await
         }
         StepKind::Calibration { pattern } => {
-            targets::run(stage, *pattern, TargetPurpose::Calibration).await
+            targets::run(presenter, *pattern, TargetPurpose::Calibration).await
         }
     }
 }
 
 /// Shows a text until its button is pressed.
-async fn read(stage: &Stage, title: String, text: String, label: Text) -> Ended {
+async fn read(presenter: &Presenter, title: String, text: String, label: Text) -> Ended {
     let mut page = Layer::Page.ask(move |reply| {
         let actions = vec![reply.button("primary", label, ()), pause::button()];
         ui::sheet(title, paragraphs(&text), actions)
     });
-    stage.play(&mut page).await?;
+    presenter.play(&mut page).await?;
     Ok(browser::now_ms())
 }
 
-async fn record_presses<T>(stage: &Stage) -> T {
+async fn record_presses<T>(presenter: &Presenter) -> T {
     let mut presses = Events::on(&Layer::Page.element(), &["pointerdown"]);
     loop {
         let press: PointerEvent = presses.next().await.unchecked_into();
         let point = ScreenPx::new(press.client_x().into(), press.client_y().into());
-        stage.record_now(EventKind::Press { point });
+        presenter.record_now(EventKind::Press { point });
     }
 }
 

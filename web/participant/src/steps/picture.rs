@@ -9,10 +9,10 @@ use web_sys::HtmlImageElement;
 use super::playhead::Playhead;
 use super::{Ended, letterboxed};
 use crate::browser::{self, FRAME_MS};
-use crate::stage::{Act, Stage, Stop};
+use crate::presenter::{Act, Presenter, Stop};
 use crate::ui;
 
-pub async fn run(stage: &Stage, media: &Media, duration_ms: f64) -> Ended {
+pub async fn run(presenter: &Presenter, media: &Media, duration_ms: f64) -> Ended {
     let image: HtmlImageElement = browser::element("img", "stimulus");
     image.set_hidden(true);
     image.set_draggable(false);
@@ -20,7 +20,7 @@ pub async fn run(stage: &Stage, media: &Media, duration_ms: f64) -> Ended {
     let _scene = ui::scene("neutral", &image);
     // Decoding first lets it appear in the very frame that is recorded.
     JsFuture::from(image.decode()).await.map_err(|_| Stop::Trouble(Text::MediaFailed.into()))?;
-    stage.play(&mut Picture { image, media, duration_ms, playhead: Playhead::default() }).await
+    presenter.play(&mut Picture { image, media, duration_ms, playhead: Playhead::default() }).await
 }
 
 struct Picture<'a> {
@@ -33,12 +33,12 @@ struct Picture<'a> {
 impl Act for Picture<'_> {
     type Output = f64;
 
-    async fn play(&mut self, stage: &Stage) -> Ended {
+    async fn play(&mut self, presenter: &Presenter) -> Ended {
         loop {
             let time_ms = browser::next_frame().await;
             if let Some(media_ms) = self.playhead.start(time_ms) {
                 self.image.set_hidden(false);
-                stage.record(
+                presenter.record(
                     time_ms,
                     EventKind::Showing { media_ms, rect: letterboxed(self.media) },
                 );

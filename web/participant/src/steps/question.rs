@@ -6,13 +6,13 @@ use tacit_protocol::study::{AnswerFormat, Question, Text};
 
 use super::Ended;
 use crate::browser;
-use crate::pages::pause;
-use crate::stage::Stage;
+use crate::pause;
+use crate::presenter::Presenter;
 use crate::ui::{self, Layer};
 
 const TEXT_LIMIT: usize = 10_000;
 
-pub async fn run(stage: &Stage, Question { prompt, format, required }: Question) -> Ended {
+pub async fn run(presenter: &Presenter, Question { prompt, format, required }: Question) -> Ended {
     let mut page = Layer::Page.ask(move |reply| {
         let values = RwSignal::new(Vec::new());
         let may_go_on = Signal::derive(move || !required || !values.read().is_empty());
@@ -21,8 +21,8 @@ pub async fn run(stage: &Stage, Question { prompt, format, required }: Question)
             vec![ui::button("primary", Text::Continue, may_go_on, submit), pause::button()];
         ui::sheet(prompt.clone(), field(prompt, format, values), actions)
     });
-    let values = stage.play(&mut page).await?;
-    stage.record_now(EventKind::Answer { values });
+    let values = presenter.play(&mut page).await?;
+    presenter.record_now(EventKind::Answer { values });
     Ok(browser::now_ms())
 }
 

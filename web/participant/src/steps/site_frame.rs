@@ -11,7 +11,7 @@ use web_sys::{HtmlIFrameElement, MessageEvent};
 
 use super::site_faults::SiteFaults;
 use crate::browser::{self, Events};
-use crate::stage::Stage;
+use crate::presenter::Presenter;
 
 pub const BAR_HEIGHT_PX: f64 = 52.0;
 /// A report that claims to be older has met a clock that was set, or a site that changes `Date`.
@@ -60,7 +60,7 @@ impl SiteFrame {
     }
 
     /// Places the frame, at the start and after each interruption.
-    pub fn fit(&mut self, stage: &Stage) {
+    pub fn fit(&mut self, presenter: &Presenter) {
         let (viewport, scale) = self.placement();
         let ScreenRect { left, top, width, height } = viewport;
         let sizes =
@@ -73,7 +73,7 @@ impl SiteFrame {
         self.earliest_ms = browser::now_ms();
         if let Some(view) = &mut self.view {
             *view = View { viewport, scale, ..*view };
-            stage.record(self.earliest_ms, EventKind::View(*view));
+            presenter.record(self.earliest_ms, EventKind::View(*view));
         }
         // A long pause may have lost the latest reports.
         self.brief();
@@ -106,7 +106,7 @@ impl SiteFrame {
     }
 
     /// Records the site's next message, at the time of which it speaks.
-    pub async fn hear(&mut self, stage: &Stage) {
+    pub async fn hear(&mut self, presenter: &Presenter) {
         let Some(SiteReport { unix_ms, briefed, message }) = self.next_report().await else {
             return;
         };
@@ -137,6 +137,6 @@ impl SiteFrame {
         let time_ms = (browser::now_ms() - age_ms.unwrap_or(0.0)).max(self.earliest_ms);
         let is_press = matches!(event, EventKind::Press { .. });
         self.earliest_ms = if is_press { time_ms + AFTER_PRESS_MS } else { time_ms };
-        stage.record(time_ms, event);
+        presenter.record(time_ms, event);
     }
 }

@@ -11,8 +11,8 @@ use web_sys::{DomException, HtmlVideoElement};
 
 use super::{Ended, letterboxed};
 use crate::browser::{self, Events, Sleep, first};
-use crate::pages::trouble::Trouble;
-use crate::stage::{Act, Stage, Stop};
+use crate::presenter::{Act, Presenter, Stop};
+use crate::trouble::Trouble;
 use crate::ui::{self, Layer};
 
 /// How often a running video's time is recorded. Asking for each frame would cost a slow computer dear.
@@ -31,7 +31,7 @@ extern "C" {
     fn display_ms(this: &PresentedFrame) -> f64;
 }
 
-pub async fn run(stage: &Stage, media: &Media, muted: bool) -> Ended {
+pub async fn run(presenter: &Presenter, media: &Media, muted: bool) -> Ended {
     let element: HtmlVideoElement = browser::element("video", "stimulus");
     element.set_muted(muted);
     for attribute in ["playsinline", "disablepictureinpicture", "disableremoteplayback"] {
@@ -39,7 +39,7 @@ pub async fn run(stage: &Stage, media: &Media, muted: bool) -> Ended {
     }
     element.set_src(&media.url);
     let _scene = ui::scene("black", &element);
-    stage.play(&mut Video { element, media }).await
+    presenter.play(&mut Video { element, media }).await
 }
 
 struct Video<'a> {
@@ -50,8 +50,8 @@ struct Video<'a> {
 impl Act for Video<'_> {
     type Output = f64;
 
-    async fn play(&mut self, stage: &Stage) -> Ended {
-        first(self.supervise(stage), self.report_frames(stage)).await
+    async fn play(&mut self, presenter: &Presenter) -> Ended {
+        first(self.supervise(presenter), self.report_frames(presenter)).await
     }
 
     fn pause(&mut self, _: f64) {
@@ -61,7 +61,7 @@ impl Act for Video<'_> {
 
 impl Video<'_> {
     /// Keeps it playing to its end, whatever a media key says.
-    async fn supervise(&self, stage: &Stage) -> Ended {
+    async fn supervise(&self, presenter: &Presenter) -> Ended {
         let mut events = Events::on(&self.element, &["ended", "error", "pause", "waiting"]);
         loop {
             if let Some(error) = self.element.error() {
@@ -79,7 +79,7 @@ impl Video<'_> {
             } else {
                 events.next().await;
                 if !self.element.ended() {
-                    stage.record_now(EventKind::Paused);
+                    presenter.record_now(EventKind::Paused);
                 }
             }
         }
@@ -93,7 +93,7 @@ impl Video<'_> {
         name.is_none_or(|error| error.name() != "NotAllowedError")
     }
 
-    async fn report_frames<T>(&self, stage: &Stage) -> T {
+    async fn report_frames<T>(&self, presenter: &Presenter) -> T {
         let (sender, mut frames) = mpsc::channel(0);
         loop {
             let mut sender = sender.clone();
@@ -104,7 +104,7 @@ impl Video<'_> {
             let frame = frames.select_next_some().await;
             if !self.element.paused() {
                 let (media_ms, rect) = (frame.media_s() * 1_000.0, letterboxed(self.media));
-                stage.record(frame.display_ms(), EventKind::Showing { media_ms, rect });
+                presenter.record(frame.display_ms(), EventKind::Showing { media_ms, rect });
                 Sleep::new(REPORT_EVERY_MS).await;
             }
         }

@@ -7,13 +7,13 @@ use tacit_protocol::study::Text;
 use super::Ended;
 use super::firefly::Firefly;
 use super::playhead::Playhead;
-use crate::stage::{Act, Stage, Stop};
+use crate::presenter::{Act, Presenter, Stop};
 use crate::{browser, ui};
 
-pub async fn run(stage: &Stage) -> Ended {
+pub async fn run(presenter: &Presenter) -> Ended {
     let firefly = Firefly::new().ok_or(Stop::Trouble(Text::UnsupportedBrowser.into()))?;
     let _scene = ui::scene("dusk", firefly.canvas());
-    stage.play(&mut Warmup { firefly, playhead: Playhead::default() }).await
+    presenter.play(&mut Warmup { firefly, playhead: Playhead::default() }).await
 }
 
 struct Warmup {
@@ -24,13 +24,13 @@ struct Warmup {
 impl Act for Warmup {
     type Output = f64;
 
-    async fn play(&mut self, stage: &Stage) -> Ended {
+    async fn play(&mut self, presenter: &Presenter) -> Ended {
         let rect = browser::viewport();
         self.firefly.fit(rect);
         loop {
             let time_ms = browser::next_frame().await;
             if let Some(media_ms) = self.playhead.start(time_ms) {
-                stage.record(time_ms, EventKind::Showing { media_ms, rect });
+                presenter.record(time_ms, EventKind::Showing { media_ms, rect });
             }
             match self.playhead.at(time_ms) {
                 DURATION_MS.. => return Ok(time_ms),

@@ -10,7 +10,7 @@ use super::Ended;
 use super::playhead::Playhead;
 use super::site_frame::{BAR_HEIGHT_PX, SiteFrame};
 use crate::browser::{self, Sleep, first};
-use crate::stage::{Act, Stage};
+use crate::presenter::{Act, Presenter};
 use crate::texts::say;
 use crate::ui::{self, Asked, Layer};
 
@@ -18,7 +18,7 @@ use crate::ui::{self, Asked, Layer};
 const LOADING_PATIENCE_MS: f64 = 15_000.0;
 
 pub async fn run(
-    stage: &Stage,
+    presenter: &Presenter,
     url: &str,
     task: &str,
     limit_ms: f64,
@@ -53,7 +53,7 @@ pub async fn run(
         .into_any()
     });
     let (playhead, opened_ms) = (Playhead::default(), browser::now_ms());
-    stage.play(&mut Visit { site, bar, playhead, opened_ms, limit_ms, seconds_left }).await
+    presenter.play(&mut Visit { site, bar, playhead, opened_ms, limit_ms, seconds_left }).await
 }
 
 /// A site elsewhere keeps its own origin. One on this server gets none, and so no way into Tacit.
@@ -78,8 +78,8 @@ struct Visit {
 impl Act for Visit {
     type Output = f64;
 
-    async fn play(&mut self, stage: &Stage) -> Ended {
-        self.site.fit(stage);
+    async fn play(&mut self, presenter: &Presenter) -> Ended {
+        self.site.fit(presenter);
         loop {
             let time_ms = browser::now_ms();
             if self.site.has_reported() || time_ms - self.opened_ms > LOADING_PATIENCE_MS {
@@ -93,7 +93,8 @@ impl Act for Visit {
                 return Ok(time_ms);
             }
             self.seconds_left.set((left_ms / 1_000.0).ceil() as u32);
-            let change = first(self.site.hear(stage), Sleep::new((left_ms % 1_000.0) as u32 + 1));
+            let change =
+                first(self.site.hear(presenter), Sleep::new((left_ms % 1_000.0) as u32 + 1));
             let is_done = first(self.bar.answer().map(|()| true), change.map(|()| false)).await;
             if is_done {
                 return Ok(browser::now_ms());

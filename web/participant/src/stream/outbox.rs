@@ -14,7 +14,7 @@ use tacit_protocol::study::Text;
 use super::connection;
 use super::store::Store;
 use crate::browser::Sleep;
-use crate::link::Ticket;
+use crate::storage::Credentials;
 use crate::ui;
 
 /// No study takes a shorter silence for abandonment.
@@ -44,8 +44,8 @@ pub(super) struct Contents {
 
 impl Outbox {
     /// Starts with whatever earlier page loads left unsent.
-    pub async fn open(ticket: &Ticket) -> Self {
-        let store = Store::open(ticket.session_id).await.ok();
+    pub async fn open(credentials: &Credentials) -> Self {
+        let store = Store::open(credentials.session_id).await.ok();
         let mut queue = Queue::default();
         if let Some(store) = &store {
             for bytes in store.load().await.unwrap_or_default() {
@@ -64,7 +64,7 @@ impl Outbox {
         });
         let (wake, woken) = mpsc::channel(0);
         let (task, sending) =
-            connection::send(contents.clone(), ticket.token.clone(), woken).remote_handle();
+            connection::send(contents.clone(), credentials.token.clone(), woken).remote_handle();
         wasm_bindgen_futures::spawn_local(task);
         Self { contents, wake: Rc::new(wake.into()), _sending: Rc::new(sending) }
     }
@@ -115,6 +115,13 @@ impl Outbox {
     /// How many batches a run has.
     pub fn made(&self, run: u32) -> u32 {
         self.contents.queue.borrow().made(run)
+    }
+
+    /// Deletes what earlier page loads left unsent, and sends none of it.
+    pub async fn discard_stored(credentials: &Credentials) {
+        if let Ok(store) = Store::open(credentials.session_id).await {
+            store.clear().await.ok();
+        }
     }
 
     /// Deletes all that is unsent.

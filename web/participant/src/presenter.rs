@@ -1,4 +1,4 @@
-//! The full screen on which steps play, and what interrupts them.
+//! Presents the steps in full screen, records them, and handles what interrupts them.
 
 use std::cell::Cell;
 
@@ -12,9 +12,9 @@ use tacit_protocol::study::{Outcome, Text};
 
 use crate::browser::{self, Events, Sleep, first};
 use crate::camera::Camera;
-use crate::pages::pause;
-use crate::pages::trouble::Trouble;
+use crate::pause;
 use crate::stream::Recorder;
+use crate::trouble::Trouble;
 use crate::ui::{self, Asked, Layer};
 
 /// How long the eyes may be missing before the participant is told.
@@ -30,12 +30,12 @@ pub enum Stop {
     Refused(Problem),
 }
 
-/// Something on the stage that can be interrupted.
+/// Something on the screen that can be interrupted.
 pub trait Act {
     type Output;
 
     /// Plays on from where it stopped. The future is dropped at each interruption.
-    async fn play(&mut self, stage: &Stage) -> Result<Self::Output, Stop>;
+    async fn play(&mut self, presenter: &Presenter) -> Result<Self::Output, Stop>;
 
     fn pause(&mut self, _time_ms: f64) {}
 }
@@ -43,20 +43,20 @@ pub trait Act {
 impl<T> Act for Asked<T> {
     type Output = T;
 
-    async fn play(&mut self, _: &Stage) -> Result<T, Stop> {
+    async fn play(&mut self, _: &Presenter) -> Result<T, Stop> {
         Ok(self.answer().await)
     }
 }
 
 /// Its pixels are the window's CSS pixels, so zooming changes their number and not the millimetres.
-pub struct Stage {
+pub struct Presenter {
     width_mm: f64,
     size_estimated: bool,
     recorder: Option<Recorder>,
     recorded_screen: Cell<Option<Screen>>,
 }
 
-impl Stage {
+impl Presenter {
     pub fn new() -> Self {
         let reported = window().screen().and_then(|screen| screen.width());
         let width_px = reported.map_or_else(|_| browser::viewport().width, f64::from);

@@ -9,21 +9,24 @@ use tacit_protocol::study::{Outcome, Text};
 
 use crate::browser::{self, first};
 use crate::camera::Camera;
-use crate::link::{Ticket, Wallet};
 use crate::pages::{ready, screen_size};
 use crate::preload::Preload;
-use crate::stage::{Stage, Stop};
+use crate::presenter::{Presenter, Stop};
+use crate::storage::{BrowserStorage, Credentials};
 use crate::stream::{Outbox, Recorder};
 use crate::{api, steps, ui};
 
-pub struct Sitting<'a> {
-    pub ticket: &'a Ticket,
-    pub wallet: &'a Wallet,
+pub struct RecordingPhase<'a> {
+    pub credentials: &'a Credentials,
+    pub storage: &'a BrowserStorage,
     pub plan: &'a Plan,
     pub outbox: &'a Outbox,
 }
 
-impl Sitting<'_> {
+impl RecordingPhase<'_> {
+    /// A run has one camera from start to end. If that fails, the run ends, and only loading the
+    /// page again leads to another camera, with a new run that names it.
+    ///
     /// Also gives the number of the run, if one began. Whatever happens, the camera is off and
     /// all that was recorded is in the outbox afterwards.
     pub async fn run(&self, camera: Camera) -> (Result<(), Stop>, Option<u32>) {
@@ -40,7 +43,7 @@ impl Sitting<'_> {
     async fn lost_place(&self) -> Stop {
         loop {
             self.outbox.end_of_silence().await;
-            if api::plan(self.ticket).await.is_ok_and(|plan| plan.place_lost) {
+            if api::plan(self.credentials).await.is_ok_and(|plan| plan.place_lost) {
                 return Stop::Chosen(Outcome::Full);
             }
         }
@@ -50,36 +53,39 @@ impl Sitting<'_> {
         let is_done = |id| self.plan.completed_steps.contains(id);
         let remaining: Vec<_> = self.plan.steps.iter().filter(|it| !is_done(&it.step.id)).collect();
         let preload = Preload::default();
-        ready::show(&self.ticket.receipt, preload.share(), preload.fetch(&remaining)).await?;
+        ready::show(&self.credentials.receipt, preload.share(), preload.fetch(&remaining)).await?;
         browser::enter_full_screen().await;
 
-        let mut stage = Stage::new();
-        if !self.ticket.screen.is_some_and(|screen| stage.adopt_size(screen)) {
+        let mut presenter = Presenter::new();
+        if !self.credentials.screen.is_some_and(|screen| presenter.adopt_size(screen)) {
             if self.plan.presentation.measure_screen {
-                screen_size::measure(&mut stage).await?;
+                screen_size::measure(&mut presenter).await?;
             }
-            self.wallet.keep(&Ticket { screen: Some(stage.screen()), ..self.ticket.clone() });
+            self.storage.keep(&Credentials {
+                screen: Some(presenter.screen()),
+                ..self.credentials.clone()
+            });
         }
 
         let waiting = ui::waiting(Text::Loading);
         let setup = NewRun {
             clock_ms: browser::now_ms(),
-            screen: stage.screen(),
+            screen: presenter.screen(),
             camera: Some(camera.info().label),
             rig: None,
             client: window().navigator().user_agent().ok(),
         };
-        let number = api::begin_run(self.ticket, &setup).await.map_err(Stop::Refused)?.number;
+        let number = api::begin_run(self.credentials, &setup).await.map_err(Stop::Refused)?.number;
         run.set(Some(number));
         drop(waiting);
 
-        stage.record_with(Recorder::new(number, self.outbox.clone()), setup.screen);
+        presenter.record_with(Recorder::new(number, self.outbox.clone()), setup.screen);
         let all_steps = async {
             for planned in remaining {
-                steps::run(&stage, self.plan, planned, &preload).await?;
+                steps::run(&presenter, self.plan, planned, &preload).await?;
             }
             Ok(())
         };
-        first(all_steps, stage.follow(camera)).await
+        first(all_steps, presenter.follow(camera)).await
     }
 }

@@ -1,4 +1,4 @@
-//! The prompt that covers the stage when full screen is left, and the ways to stop.
+//! The prompt that covers the step when full screen is left, and the ways to stop.
 
 use leptos::prelude::*;
 use tacit_protocol::study::{Outcome, Text};
