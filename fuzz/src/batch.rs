@@ -4,8 +4,8 @@ use tacit_gaze::attention::BoxKind;
 use tacit_gaze::geometry::{ImagePx, PagePx, Screen};
 use tacit_gaze::infrared::InfraredFeatures;
 use tacit_gaze::sample::{Gap, Reading};
-use tacit_gaze::{Method, Sample, Viewing};
-use tacit_pipeline::TimelineBuilder;
+use tacit_gaze::{Method, Sample};
+use tacit_pipeline::{AnalysisInput, Recipe, Record, SessionViewing, TimelineBuilder};
 use tacit_protocol::batch::Batch;
 use tacit_protocol::event::{Event, EventKind, TargetPurpose};
 use tacit_protocol::limits;
@@ -57,6 +57,8 @@ pub fn seed() -> Vec<u8> {
         EventKind::Visibility { visible: false },
         EventKind::FullScreen { on: true },
         EventKind::StepEnded { step: "shop".into() },
+        EventKind::Presented { step: "warm-up".into(), end_ms: 20_000.0, rect, held_out: false },
+        EventKind::Fixated { purpose: TargetPurpose::Validation, point, end_ms: 21_000.0 },
     ];
     let pupil = ImagePx::new(1.0, 2.0);
     let infrared = Reading::Infrared(InfraredFeatures { pupil, glints: vec![pupil; 2] });
@@ -98,17 +100,24 @@ fn summarise(timeline: &Timeline, samples: Vec<Sample>) {
     let shop =
         StepKind::Website { source, task: String::new(), time_limit_ms: 1_000, page_width: None };
     let design = Design { steps: vec![Step::new("shop", shop)], ..Design::default() };
-    let (stages, viewing) =
-        (tacit_pipeline::stages(&design, timeline), Viewing::new(screen(), samples));
-    let fit = tacit_gaze::calibrate(Method::CentrePrior, &viewing, &Default::default());
-    let summary = tacit_pipeline::summarise(
-        Default::default(),
-        &fit.calibration,
-        &viewing,
-        timeline,
-        &stages,
+    let (viewing, _) =
+        SessionViewing::bare(Record { samples, timeline: timeline.clone(), setups: Vec::new() });
+    let calibration = viewing.calibrate(Method::CentrePrior, &Default::default()).calibration;
+    let (gaze, surfaces) =
+        (viewing.gaze(&calibration), tacit_pipeline::surfaces(&design, timeline));
+    let quality =
+        tacit_pipeline::assess(Default::default(), &calibration, &viewing, timeline, &gaze);
+    let (videos_ms, measures) = (&Default::default(), &quality.measures);
+    let input =
+        AnalysisInput { timeline, design: &design, videos_ms, surfaces: &surfaces, measures };
+    tacit_pipeline::analyse(&input, gaze, &Recipe::new(Default::default()));
+    let stored = (
+        surfaces,
+        quality.measures,
+        quality.report,
+        timeline.steps.clone(),
+        timeline.answers.clone(),
     );
-    let stored = (stages, summary.figures, summary.report, summary.steps, summary.answers);
     let json = serde_json::to_string(&stored).expect("it can be written");
     assert!(!json.replace("\\\\", "").contains("\\u0000"), "Postgres takes no NUL: {json}");
     assert_eq!(serde_json::from_str(&json).ok(), Some(stored));

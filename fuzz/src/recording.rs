@@ -5,7 +5,10 @@ use std::path::{Component, Path};
 
 use serde_json::json;
 use tacit_gaze::Method;
-use tacit_media::{Ffmpeg, table};
+use tacit_media::table;
+use tacit_pipeline::SessionViewing;
+use tacit_protocol::study::StepKind;
+use tacit_recording::Collection;
 
 const BETWEEN: u8 = 0x0c;
 
@@ -18,6 +21,7 @@ pub fn seed() -> Vec<u8> {
         "stimuli": [
             { "file": "a.png", "start_ms": 0, "duration_ms": 8000, "reference_gaze": "g.csv" },
             { "file": "a.png", "start_ms": 9e3, "duration_ms": 2e3, "rect_px": [0, 0, 64, 48], "fit": true },
+            { "warmup": true, "trial": "w", "start_ms": 2e4, "areas": [{ "name": "a", "rect": [0, 0, 0.5, 1] }] },
         ],
         "validation": target(2000),
         "calibration": target(4000),
@@ -26,7 +30,7 @@ pub fn seed() -> Vec<u8> {
     format!("{description}{}time_ms,file\n0,a.png\n33.3,a.png\n", char::from(BETWEEN)).into_bytes()
 }
 
-/// Whatever is accepted names one folder, and has finite showings that no validation target is in.
+/// Whatever is accepted names one folder, and has finite presentations that no validation target is in.
 pub fn check(bytes: &[u8]) -> bool {
     let mut parts = bytes.splitn(2, |&byte| byte == BETWEEN);
     let [description, frames] = [(); 2].map(|()| parts.next().unwrap_or_default());
@@ -41,23 +45,36 @@ pub fn check(bytes: &[u8]) -> bool {
     for (name, bytes) in [("r.json", description), ("f.csv", frames), ("g.csv", &gaze)] {
         fs::write(path(name), bytes).expect("a file");
     }
-    let ffmpeg = Ffmpeg::find().expect("ffmpeg");
-    let Ok(recordings) = tacit_recording::read_all(&[path("r.json")], &ffmpeg) else {
-        return false;
-    };
-    let recording = &recordings[0];
+    let Ok(collection) = Collection::read(&[path("r.json")]) else { return false };
+    let recording = &collection.recordings[0];
     let subject: Vec<_> = Path::new(&recording.subject).components().collect();
     assert!(matches!(subject[..], [Component::Normal(_)]) && recording.screen.is_plausible());
     let (_, validation) = recording.targets_for(Method::Fused);
-    assert!(recording.showings.is_sorted_by(|a, b| a.start_ms <= b.start_ms));
-    for showing in &recording.showings {
-        let (length_ms, rect) = (showing.end_ms - showing.start_ms, showing.rect);
-        assert!(length_ms > 0.0 && showing.stimulus < recording.stimuli.len(), "{showing:?}");
-        let ends =
-            [length_ms + showing.stimulus_start_ms, rect.left + rect.width, rect.top + rect.height];
-        assert!(ends.iter().all(|end| end.is_finite()), "{showing:?}");
+    // As warm-ups, its steps need no attention maps to enter a fit.
+    let mut design = collection.design(recording);
+    design.steps.iter_mut().for_each(|step| step.kind = StepKind::Warmup);
+    let record = recording.record(Method::Fused, Vec::new());
+    let viewing =
+        SessionViewing::assemble(record, &design, &Default::default(), &Default::default())
+            .0
+            .viewing;
+    assert!(viewing.presentations.is_sorted_by(|a, b| a.start_ms <= b.start_ms));
+    for presentation in &viewing.presentations {
+        let (length_ms, rect) = (presentation.end_ms - presentation.start_ms, presentation.rect);
+        assert!(
+            length_ms > 0.0 && presentation.stimulus < viewing.stimuli.len(),
+            "{presentation:?}"
+        );
+        let ends = [
+            length_ms + presentation.stimulus_start_ms,
+            rect.left + rect.width,
+            rect.top + rect.height,
+        ];
+        assert!(ends.iter().all(|end| end.is_finite()), "{presentation:?}");
         for target in &validation {
-            assert!(target.end_ms <= showing.start_ms || showing.end_ms <= target.start_ms);
+            assert!(
+                target.end_ms <= presentation.start_ms || presentation.end_ms <= target.start_ms
+            );
         }
     }
     true

@@ -1,4 +1,4 @@
-//! The log of exports, erasures and readings of recruitment ids.
+//! The log of exports, erasures, readings of recruitment ids and changes of earlier results.
 
 use sqlx::PgExecutor;
 use uuid::Uuid;

@@ -35,8 +35,8 @@ pub struct Cache {
     values: Mutex<Values>,
 }
 
-/// What is known of each calibration, which never changes. Some have nothing.
-pub type ByCalibration<T> = HashMap<Uuid, Option<Arc<T>>>;
+/// What is known of each result, which never changes. Some have nothing.
+pub type ByResult<T> = HashMap<Uuid, Option<Arc<T>>>;
 
 impl Cache {
     fn new(capacity: usize) -> Self {
@@ -73,24 +73,21 @@ impl Cache {
     }
 
     /// Has `load` read those of `wanted` that are not held yet. Those not `in_use` are then dropped.
-    pub async fn by_calibration<
-        T: Any + Send + Sync,
-        F: Future<Output = Result<Vec<(Uuid, T)>>>,
-    >(
+    pub async fn by_result<T: Any + Send + Sync, F: Future<Output = Result<Vec<(Uuid, T)>>>>(
         &self,
         key: impl Hash,
         wanted: &[Uuid],
         in_use: impl Iterator<Item = Uuid>,
         load: impl FnOnce(Vec<Uuid>) -> F,
-    ) -> Result<Arc<ByCalibration<T>>> {
-        let renew = |held: Option<Arc<ByCalibration<T>>>| async {
+    ) -> Result<Arc<ByResult<T>>> {
+        let renew = |held: Option<Arc<ByResult<T>>>| async {
             let held = held.unwrap_or_default();
             let missing: Vec<_> =
                 wanted.iter().copied().filter(|id| !held.contains_key(id)).collect();
             if missing.is_empty() {
                 return Ok(held);
             }
-            let mut all = ByCalibration::with_capacity(held.len() + missing.len());
+            let mut all = ByResult::with_capacity(held.len() + missing.len());
             all.extend(in_use.filter_map(|id| Some((id, held.get(&id)?.clone()))));
             all.extend(missing.iter().map(|&id| (id, None)));
             all.extend(load(missing).await?.into_iter().map(|(id, new)| (id, Some(Arc::new(new)))));

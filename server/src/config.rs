@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
+const MAX_UPLOAD_MB: u32 = 2_000;
+const MAX_JOB_SECONDS: u32 = 600;
+
 /// Where an installation keeps its data.
 #[derive(Clone, Debug, clap::Args)]
 pub struct Storage {
@@ -75,12 +78,27 @@ pub struct Config {
     #[arg(long, env = "TACIT_BEHIND_PROXY")]
     pub behind_proxy: bool,
     /// The largest file that can be uploaded, in megabytes
-    #[arg(long, env = "TACIT_MAX_UPLOAD_MB", default_value_t = 2_000, value_name = "MB")]
+    #[arg(long, env = "TACIT_MAX_UPLOAD_MB", default_value_t = MAX_UPLOAD_MB, value_name = "MB")]
     pub max_upload_mb: u32,
     /// How long a calibration may take before it is given up
-    #[arg(long, env = "TACIT_MAX_JOB_SECONDS", default_value_t = 600, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, env = "TACIT_MAX_JOB_SECONDS", default_value_t = MAX_JOB_SECONDS, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub max_job_seconds: u32,
     /// Lets sites be imported and checked at this HOST or HOST:PORT of a private network
     #[arg(long, env = "TACIT_ALLOW_PRIVATE_SITE", value_delimiter = ',', value_name = "HOST")]
     pub allow_private_site: Vec<String>,
+}
+
+impl Config {
+    /// For a command that serves nobody.
+    pub fn new(storage: Storage, models: ModelsDir) -> Self {
+        Self {
+            storage,
+            models,
+            public_url: None,
+            behind_proxy: false,
+            max_upload_mb: MAX_UPLOAD_MB,
+            max_job_seconds: MAX_JOB_SECONDS,
+            allow_private_site: Vec::new(),
+        }
+    }
 }

@@ -1,14 +1,12 @@
 //! `tacit demo`: a study whose simulated participants go through the real ingest and jobs.
 
 use std::process::Stdio;
-use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
-use futures::future::try_join_all;
+use anyhow::{Context, Result, ensure};
 use tacit_demo::{PARTICIPANTS, Participant, Uploads, meadow, shop};
 use tacit_pipeline::StimulusSurface;
 use tacit_protocol::analysis::Areas;
-use tacit_protocol::session::{Finish, NewRun, Sent};
+use tacit_protocol::session::NewRun;
 use tacit_protocol::study::{NewStudy, StudyChange, StudyState};
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
@@ -16,9 +14,10 @@ use tokio::task::JoinSet;
 use uuid::Uuid;
 
 use crate::db::sql;
-use crate::ingest::{Incoming, Writer};
+use crate::ingest::Writer;
 use crate::sessions::{self, Arrival};
-use crate::{App, analysis, authoring, erasure, preparation, sites, stimuli};
+use crate::worker::settle;
+use crate::{App, analysis, authoring, erasure, import, preparation, sites, stimuli};
 
 const NAME: &str = "demo";
 const FRAME_MS: f64 = 40.0;
@@ -62,6 +61,7 @@ async fn recruit(app: &App, study: Uuid) -> Result<()> {
         &app.db,
         study,
         StudyChange { design: Some(design), ..StudyChange::default() },
+        "operator",
     )
     .await?;
     let writer = Writer::start(&app.db);
@@ -69,18 +69,19 @@ async fn recruit(app: &App, study: Uuid) -> Result<()> {
         eprintln!("Participant {} of {PARTICIPANTS}", number + 1);
         take_part(app, &writer, study, number).await?;
     }
-    let close = StudyChange { state: Some(StudyState::Closed), ..StudyChange::default() };
-    authoring::change(&app.db, study, close).await?;
     Ok(())
 }
 
 async fn analyse(app: &App, study: Uuid) -> Result<()> {
     eprintln!("Calibrating");
     settle(app, study).await?;
+    let close = StudyChange { state: Some(StudyState::Closed), ..StudyChange::default() };
+    authoring::change(&app.db, study, close, "operator").await?;
+    settle(app, study).await?;
     let seen = sql("select id, step, source from surfaces where study_id = $1").bind(study);
-    for stage in seen.all::<StimulusSurface>(&app.db).await? {
-        let areas = tacit_demo::areas(&stage.step);
-        analysis::set_areas(&app.db, study, stage, &Areas { areas, revision: None }).await?;
+    for surface in seen.all::<StimulusSurface>(&app.db).await? {
+        let areas = tacit_demo::areas(&surface.step);
+        analysis::set_areas(&app.db, study, surface, &Areas { areas, revision: None }).await?;
     }
     Ok(())
 }
@@ -146,25 +147,5 @@ async fn take_part(app: &App, writer: &Writer, study: Uuid, number: u64) -> Resu
     let (screen, camera) = (person.script.path.screen, Some("Simulated".to_owned()));
     let setup =
         NewRun { clock_ms: 0.0, screen, camera, rig: None, client: Some("tacit demo".to_owned()) };
-    let run = sessions::start_run(&app.db, session.id, setup).await?.number;
-    let mut stored = Vec::new();
-    for batch in person.batches(run) {
-        stored.push(writer.submit(Incoming::new(&session, &batch, batch.encode().into())?).await);
-    }
-    let sent = vec![Sent { run, batches: try_join_all(stored).await?.len() as u32 }];
-    sessions::finish(&app.db, session.id, Finish { outcome: person.outcome, sent }).await?;
-    Ok(())
-}
-
-/// Waits until the study has no jobs left.
-async fn settle(app: &App, study: Uuid) -> Result<()> {
-    loop {
-        let jobs = sql("select case when failed then coalesce(error, '') end from jobs
-             where study_id = $1 order by failed desc limit 1");
-        match jobs.bind(study).values::<Option<String>>(&app.db).await?.pop() {
-            Some(Some(error)) => bail!("One of the demo's jobs failed: {error}"),
-            Some(None) => tokio::time::sleep(Duration::from_millis(100)).await,
-            None => return Ok(()),
-        }
-    }
+    Ok(import::send(app, writer, &session, setup, person.batches(1), person.outcome).await?)
 }

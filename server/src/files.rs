@@ -1,7 +1,6 @@
 //! Uploads and what is made of them, in a folder or an S3 bucket.
 
 use std::fs::{DirBuilder, File};
-use std::io::{self, BufRead, BufReader, Read};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,7 +14,6 @@ use object_store::local::LocalFileSystem;
 pub use object_store::path::Path as Key;
 use object_store::prefix::PrefixStore;
 use object_store::{ObjectStore, ObjectStoreExt, RetryConfig};
-use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 use tokio::io::{AsyncRead, AsyncWriteExt};
 use tokio::task::JoinSet;
@@ -131,19 +129,6 @@ impl Files {
         }
         Ok(())
     }
-}
-
-/// The content's SHA-256 in hexadecimal, and its length.
-pub fn sha256(content: impl Read) -> io::Result<(String, u64)> {
-    let mut content = BufReader::with_capacity(1 << 16, content);
-    let (mut hash, mut bytes) = (Sha256::new(), 0);
-    while let chunk @ [_, ..] = content.fill_buf()? {
-        let length = chunk.len();
-        hash.update(chunk);
-        content.consume(length);
-        bytes += length as u64;
-    }
-    Ok((hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect(), bytes))
 }
 
 /// Writes that are under way. None is sure to be stored before [`Self::finish`].

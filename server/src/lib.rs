@@ -24,6 +24,7 @@ pub mod erasure;
 pub mod error;
 pub mod files;
 pub mod http;
+pub mod import;
 pub mod ingest;
 pub mod jobs;
 pub mod names;

@@ -2,15 +2,15 @@
 
 use anyhow::Context;
 use sqlx::{PgExecutor, PgPool};
+use tacit_pipeline::SessionViewing;
 use tacit_protocol::batch::Batch;
 use tacit_protocol::calibration::CalibrationDocument;
 use uuid::Uuid;
 
 use crate::background::blocking;
-use crate::db::sql;
+use crate::db::{packed, sql};
 use crate::jobs::{Done, Task};
-use crate::sessions::{self, Record};
-use crate::{App, Result, audit, calibration};
+use crate::{App, Result, analysis, audit, calibration, sessions};
 
 pub async fn sweep(db: &PgPool) -> Result<()> {
     sql("delete from credentials where expires_at < now()").run(db).await?;
@@ -24,6 +24,7 @@ pub async fn sweep(db: &PgPool) -> Result<()> {
          select 'retention', 'delete_recruitment_id', study_id, pseudonym from forgotten")
     .run(db)
     .await?;
+    analysis::forget_unused_results(db).await?;
     let due = sql(
         "select s.id from sessions s join studies on studies.id = study_id
          where not features_deleted and s.state <> 'running'
@@ -45,12 +46,14 @@ pub async fn delete_features(app: &App, id: Uuid) -> Result<Done> {
         return Ok(Done::Yes);
     };
     let fitted = versions(db, id).await?;
-    if let Done::NotYet = calibration::fit_reserves(app, &session).await? {
+    if let Done::NotYet = calibration::fit_fallbacks(app, &session).await? {
         return Ok(Done::NotYet);
     }
-    let record = Record::load(db, id).await?;
+    let (viewing, _) = SessionViewing::bare(sessions::record(db, id).await?);
     let calibrations = calibration::worth_keeping(db, id).await?;
-    let keep = move |each: CalibrationDocument| Ok((each.id, record.gaze_to_keep(&each)?));
+    let keep = move |each: CalibrationDocument| {
+        Ok((each.id, packed::pack(&viewing.gaze(&each.into()).to_stored())?))
+    };
     let kept =
         blocking(move || calibrations.into_iter().map(keep).collect::<Result<Vec<_>>>()).await??;
 
@@ -64,12 +67,12 @@ pub async fn delete_features(app: &App, id: Uuid) -> Result<Done> {
     if closed.bind(id).bind(session.last_seen_at).run(&mut *tx).await? == 0 {
         return Ok(Done::Yes);
     }
-    // A fit that has come in meanwhile would be left without its gaze, or without a reserve.
+    // A fit that has come in meanwhile would be left without its gaze, or without a fallback.
     if versions(&mut *tx, id).await? != fitted {
         return Ok(Done::NotYet);
     }
     for (calibration, gaze) in kept {
-        let keep = sql("update calibrations set kept_gaze = $2 where id = $1");
+        let keep = sql("update calibrations set gaze = $2 where id = $1 and gaze is null");
         keep.bind(calibration).bind(gaze).run(&mut *tx).await?;
     }
     let bodies = sql("select body from batches where session_id = $1").bind(id);
@@ -86,7 +89,10 @@ pub async fn delete_features(app: &App, id: Uuid) -> Result<Done> {
             .run(&mut *tx)
             .await?;
     }
-    crate::analysis::forget_head(&mut *tx, id).await?;
+    // The head's positions are raw measurements too.
+    let head = sql("update summaries set report = jsonb_set(report, '{head}', '[]')
+         where calibration_id in (select id from calibrations where session_id = $1)");
+    head.bind(id).run(&mut *tx).await?;
     audit::record(&mut *tx, "retention", "delete_features", session.study_id, &session.pseudonym)
         .await?;
     tx.commit().await?;

@@ -4,7 +4,10 @@ use chrono::{DateTime, Utc};
 use serde::Deserialize;
 use sqlx::types::Json;
 use sqlx::{PgConnection, PgExecutor, PgPool};
+use tacit_gaze::Method;
 use tacit_protocol::account::Role;
+use tacit_protocol::analysis::AnalysisSettings;
+use tacit_protocol::session::Session;
 use tacit_protocol::study::{Design, Study, StudySettings, StudyState, StudySummary};
 use uuid::Uuid;
 
@@ -21,6 +24,7 @@ pub struct StoredStudy {
     pub state: StudyState,
     pub revision: u32,
     pub settings: StudySettings,
+    pub analysis_settings: AnalysisSettings,
     pub created_at: DateTime<Utc>,
 }
 
@@ -34,6 +38,11 @@ impl StoredStudy {
     pub async fn lock(tx: &mut PgConnection, id: Uuid) -> Result<Self> {
         let study = sql("select * from studies where id = $1 for no key update").bind(id);
         study.optional(tx).await?.ok_or_else(|| Error::not_found("study"))
+    }
+
+    /// The method whose gaze one of its sessions' results use.
+    pub fn method_of(&self, session: &Session) -> Method {
+        session.calibration.as_ref().map_or(self.settings.method, |latest| latest.method)
     }
 
     pub fn link(&self) -> String {

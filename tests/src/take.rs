@@ -4,6 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use anyhow::Result;
 use tacit_demo::Script;
+use tacit_gaze::Sample;
 use tacit_gaze::geometry::Screen;
 use tacit_gaze::infrared::InfraredRig;
 use tacit_protocol::batch::Batch;
@@ -63,15 +64,20 @@ impl Take {
 
     /// Streams it all and finishes the session.
     pub async fn perform(&self, api: &Api, joined: &Joined) -> Result<Recording> {
-        let (recording, mut client) = (self.record(), Client::new(api, joined));
-        let run = client.start_run(recording.screen, None).await?;
+        let recording = self.record();
+        self.send(api, joined, &recording.samples).await.map(|()| recording)
+    }
+
+    /// Streams its events with these samples, and finishes the session.
+    pub async fn send(&self, api: &Api, joined: &Joined, samples: &[Sample]) -> Result<()> {
+        let mut client = Client::new(api, joined);
+        let run = client.start_run(self.path.screen, None).await?;
         let mut stream = Stream::open(&api.url, &joined.token).await?;
-        for batch in self.batches(run.number, &recording.samples) {
+        for batch in self.batches(run.number, samples) {
             stream.store(&batch).await?;
             client.sent = batch.number + 1;
         }
-        client.finish().await?;
-        Ok(recording)
+        client.finish().await.map(drop)
     }
 }
 

@@ -1,15 +1,14 @@
 //! The data dictionary.
 
-use std::io::Write;
+use std::io::{Result, Write};
 
-use crate::Result;
-use crate::table::{Kind, Table};
+use tacit_pipeline::tables::{Kind, Table};
 
 pub fn write(tables: &[Table], out: impl Write) -> Result<()> {
     let mut writer = csv::Writer::from_writer(out);
     writer.write_record(["table", "column", "type", "description"])?;
     for table in tables {
-        for column in (table.columns)() {
+        for column in table.columns() {
             let kind = match column.kind {
                 Kind::Text => "text",
                 Kind::Number(_) => "number",
@@ -19,5 +18,5 @@ pub fn write(tables: &[Table], out: impl Write) -> Result<()> {
             writer.write_record([table.name, &column.name, kind, column.description])?;
         }
     }
-    Ok(writer.flush()?)
+    writer.flush()
 }

@@ -6,64 +6,14 @@
 mod bids;
 mod dictionary;
 mod sink;
-mod table;
-mod tables;
 mod writers;
 
-use std::collections::BTreeMap;
+use std::io::Result;
 
+use serde_json::{Value, json};
 pub use sink::{Folder, Sink, Zip};
-use tacit_gaze::measures::Area;
-use tacit_gaze::{Method, Sample};
-use tacit_pipeline::{Entry, Scanpath, StimulusSurface, Track};
+use tacit_pipeline::tables::{self, Emit, Sessions, Study};
 use tacit_protocol::analysis::{ExportFormat, ExportQuery};
-use tacit_protocol::timeline::{Answer, StepSpan};
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error(transparent)]
-    Io(#[from] std::io::Error),
-    #[error(transparent)]
-    Csv(#[from] csv::Error),
-    #[error(transparent)]
-    Json(#[from] serde_json::Error),
-    #[error(transparent)]
-    Parquet(#[from] parquet::errors::ParquetError),
-    #[error(transparent)]
-    Zip(#[from] zip::result::ZipError),
-}
-
-pub type Result<T, E = Error> = std::result::Result<T, E>;
-
-/// What an export covers.
-pub struct Study {
-    pub name: String,
-    /// The program's version.
-    pub version: String,
-    pub method: Method,
-    pub methods_paragraph: String,
-    /// Excluded sessions appear only in the quality table.
-    pub entries: Vec<Entry>,
-    pub surfaces: Vec<(StimulusSurface, Vec<Area>)>,
-}
-
-/// Reads one session's data at a time. A session that was erased meanwhile has none.
-pub trait Sessions {
-    fn events(&self, entry: &Entry) -> std::io::Result<(Vec<StepSpan>, Vec<Answer>)>;
-    /// By the surface's id.
-    fn looks(&self, entry: &Entry) -> std::io::Result<Vec<(String, Scanpath)>>;
-    /// By the surface's id; the frames outside trials have none.
-    fn tracks(&self, entry: &Entry) -> std::io::Result<Vec<(Option<String>, Track)>>;
-    fn samples(&self, entry: &Entry) -> std::io::Result<Vec<Sample>>;
-    /// The recruitment id under `external_id`, and the link's parameters.
-    fn recruitment(&self, entry: &Entry) -> std::io::Result<BTreeMap<String, String>>;
-}
-
-impl Study {
-    fn surface(&self, id: &str) -> Option<&StimulusSurface> {
-        self.surfaces.iter().map(|(stage, _)| stage).find(|stage| stage.id == id)
-    }
-}
 
 pub fn export(
     study: &Study,
@@ -71,27 +21,42 @@ pub fn export(
     query: &ExportQuery,
     sink: &mut dyn Sink,
 ) -> Result<()> {
-    let mut tables = vec![tables::QUALITY, tables::ANSWERS, tables::AREAS, tables::FIXATIONS];
-    tables.extend((query.format != ExportFormat::Bids).then_some(tables::GAZE));
-    tables.extend(query.recruitment_ids.then_some(tables::RECRUITMENT));
-    tables.extend(query.features.then_some(tables::FEATURES));
+    let tables = tables::of(query);
     let (folder, extension) = match query.format {
         ExportFormat::Csv => ("", "csv"),
         ExportFormat::Parquet => ("", "parquet"),
         ExportFormat::Bids => ("derivatives/tacit/", "csv"),
     };
+    write_json(sink, &format!("{folder}export.json"), &contents(study))?;
     writeln!(sink.file(&format!("{folder}methods.txt"))?, "{}", study.methods_paragraph)?;
     dictionary::write(&tables, sink.file(&format!("{folder}dictionary.csv"))?)?;
     for table in &tables {
         let file = sink.file(&format!("{folder}{}.{extension}", table.name))?;
-        let rows = table.rows(study, sessions);
+        let rows = |emit: Emit| table.rows(study, sessions, emit);
         match query.format {
-            ExportFormat::Parquet => writers::parquet(&(table.columns)(), file, rows)?,
-            ExportFormat::Csv | ExportFormat::Bids => writers::csv(&(table.columns)(), file, rows)?,
+            ExportFormat::Parquet => writers::parquet(&table.columns(), file, rows)?,
+            ExportFormat::Csv | ExportFormat::Bids => writers::csv(&table.columns(), file, rows)?,
         }
     }
     if query.format == ExportFormat::Bids {
         bids::write(study, sessions, sink)?;
     }
     sink.finish()
+}
+
+/// Says what the export holds.
+fn contents(study: &Study) -> Value {
+    json!({
+        "study": study.name,
+        "tacit_version": study.version,
+        "frozen_analysis": study.frozen,
+        "condition": study.condition,
+        "sessions": study.entries.len(),
+        "included_sessions": study.entries.iter().filter(|entry| entry.quality.is_included()).count(),
+        "exclusion_rules": study.rules,
+    })
+}
+
+fn write_json(sink: &mut dyn Sink, path: &str, value: &Value) -> Result<()> {
+    writeln!(sink.file(path)?, "{value:#}")
 }

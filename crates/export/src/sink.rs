@@ -1,13 +1,11 @@
 //! Where an export's files go.
 
 use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::{BufWriter, Result, Write};
 use std::path::PathBuf;
 
 use zip::write::{SimpleFileOptions, StreamWriter};
 use zip::{CompressionMethod, ZipWriter};
-
-use crate::Result;
 
 pub trait Sink {
     /// Ends the last file and begins another.
@@ -31,11 +29,11 @@ impl Sink for Folder {
         self.finish()?;
         let path = self.root.join(path);
         std::fs::create_dir_all(path.parent().unwrap_or(&self.root))?;
-        Ok(self.open.insert(BufWriter::new(File::create_new(path)?)))
+        Ok(self.open.insert(BufWriter::new(File::create(path)?)))
     }
 
     fn finish(&mut self) -> Result<()> {
-        Ok(self.open.take().map_or(Ok(()), |mut file| file.flush())?)
+        self.open.take().map_or(Ok(()), |mut file| file.flush())
     }
 }
 

@@ -1,6 +1,6 @@
 //! Rows as CSV and as Parquet.
 
-use std::io::Write;
+use std::io::{Result, Write};
 use std::sync::Arc;
 
 use parquet::basic::{Compression, LogicalType, Repetition, Type as Physical};
@@ -8,9 +8,7 @@ use parquet::data_type::{BoolType, ByteArray, ByteArrayType, DoubleType, Int64Ty
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::Type;
-
-use crate::Result;
-use crate::table::{Column, Emit, Kind, Value};
+use tacit_pipeline::tables::{Column, Emit, Kind, Value};
 
 /// How many values are held before they are written as a row group.
 const GROUP_VALUES: usize = 1 << 18;
@@ -52,7 +50,7 @@ pub fn csv(
         }
         Ok(writer.write_record(None::<&[u8]>)?)
     })?;
-    Ok(writer.flush()?)
+    writer.flush()
 }
 
 /// One column of a row group. Only the list of its own kind is used.
@@ -146,7 +144,6 @@ mod tests {
     use parquet::file::reader::{FileReader, SerializedFileReader};
 
     use super::*;
-    use crate::table::row;
 
     fn columns() -> Vec<Column> {
         let kinds = [Kind::Text, Kind::Number(2), Kind::Integer, Kind::Boolean];
@@ -156,9 +153,9 @@ mod tests {
     }
 
     fn rows(emit: Emit) -> Result<()> {
-        emit(&row!["=1+1", 1.0 / 3.0, 7_u32, true])?;
-        emit(&row!["-3", 2.0, None::<u32>, false])?;
-        emit(&row!["two, \"lines\"\n", f64::NAN, 0_u32, None::<bool>])
+        emit(&["=1+1".into(), (1.0 / 3.0).into(), 7_u32.into(), true.into()])?;
+        emit(&["-3".into(), 2.0.into(), Value::Missing, false.into()])?;
+        emit(&["two, \"lines\"\n".into(), f64::NAN.into(), 0_u32.into(), Value::Missing])
     }
 
     #[test]

@@ -1,33 +1,43 @@
-//! Turns sessions into results: quality, trials, heatmaps and area statistics. No I/O.
+//! The one way from a session's record to its results, for the server and for `tacit track` alike.
+//! Every step is a pure function, with no I/O.
 //!
-//! [`summarise`] runs once for each complete calibration. All else works on what it gives, so no
-//! view and no export needs the samples again.
+//! | step | from | to |
+//! |---|---|---|
+//! | [`RecordBuilder`] | runs and batches | a [`Record`]: samples, timeline and setups |
+//! | [`SessionViewing::assemble`] | the record and the study's design | what a fit may use |
+//! | [`SessionViewing::calibrate`], [`cohort`] | that, and others' gaze | a [`SessionCalibration`] |
+//! | [`SessionViewing::gaze`] | samples and the calibration | [`SessionGaze`] |
+//! | [`assess`] | gaze and validation targets | the calibration's [`Quality`] |
+//! | [`analyse`] | gaze, the timeline and a [`Recipe`] | fixations, trial by trial |
+//! | [`results`], [`tables`] | many sessions' trials | views, and the rows of an export |
 
-mod areas;
-mod digest;
-mod grading;
-mod heatmap;
-mod overview;
+mod analysis;
+mod calibration;
+pub mod cohort;
+pub mod episodes;
+mod gaze;
 pub mod page;
-mod paragraph;
 mod placing;
+mod quality;
+mod record;
 mod replay;
-mod stage;
-mod summary;
+pub mod results;
+mod setup;
+mod surface;
+pub mod tables;
 mod trial;
-mod viewed;
+mod viewing;
 
-pub use areas::{area_results, element_looks, typical_error};
-pub use digest::Digest;
-pub use grading::{Entry, rule_faults, sort};
-pub use heatmap::heatmap;
-pub use overview::overview;
-pub use paragraph::methods_paragraph;
+pub use analysis::{Analysed, AnalysisInput, Recipe, analyse};
+pub use calibration::{SessionCalibration, SessionFit};
+pub use gaze::{SessionGaze, StoredSample};
+pub use quality::{FittedOn, Quality, QualityMeasures, SetupQuality, assess, validate};
+pub use record::{Record, RecordBuilder, UnknownRun};
 pub use replay::TimelineBuilder;
-pub use stage::{Source, StimulusSurface, stages};
-pub use summary::{QualityMeasures, Summary, measure, report, summarise};
+pub use setup::Setup;
+pub use surface::{Source, StimulusSurface, surfaces};
 pub use trial::{Place, PlacedFixation, PlacedSample, Scanpath, Status, Track, TrialRecord};
-pub use viewed::Viewed;
+pub use viewing::{FitSettings, Material, SessionViewing};
 
 /// FNV-1a. Stored data holds these, so it must never change.
 fn fingerprint(text: &str) -> u64 {

@@ -2,18 +2,22 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use tacit_gaze::geometry::{Screen, ScreenPx, ScreenRect};
+use tacit_gaze::geometry::{ScreenPx, ScreenRect};
 use tacit_gaze::measures::{Fixation, FixationFilter, GazeSample, during};
 use tacit_protocol::analysis::ScrollKey;
 use tacit_protocol::page::Element;
 use tacit_protocol::timeline::{MediaSpan, PageSpan, Timeline};
 
 use crate::fingerprint;
-use crate::stage::{Source, StimulusSurface};
-use crate::trial::{Place, PlacedFixation, PlacedSample, Scanpath, Track, TrialRecord, data_loss};
+use crate::surface::{Source, StimulusSurface};
+use crate::trial::{
+    Place, PlacedFixation, PlacedSample, SKIPPED, Scanpath, Status, Track, data_loss,
+};
 
 /// Spans this close together are one stretch of viewing, which a fixation can last through.
-const SEAM_MS: f64 = 50.0;
+pub(crate) const SEAM_MS: f64 = 50.0;
+/// A longer time without any tracked frame is a loss, and not just a low rate.
+const SILENCE_MS: f64 = 1_000.0;
 
 /// A stretch in which a surface showed in one place.
 #[derive(Clone, Copy)]
@@ -45,7 +49,7 @@ impl<'a> Span<'a> {
 
 pub(crate) struct Placer<'a> {
     timeline: &'a Timeline,
-    stage: &'a StimulusSurface,
+    surface: &'a StimulusSurface,
     reference: HashMap<&'a str, &'a Element>,
     named: BTreeSet<&'a str>,
 }
@@ -65,20 +69,42 @@ pub(crate) fn unplaced(sample: &GazeSample) -> PlacedSample {
     }
 }
 
+/// The share of frames without gaze, and with it the time in which the camera sent none at all.
+fn trial_loss(spans: &[Span], frames: &[PlacedSample]) -> Option<f64> {
+    let (mut shown_ms, mut silent_ms) = (0.0, 0.0);
+    for stretch in spans.chunk_by(|a, b| b.start_ms - a.end_ms < SEAM_MS) {
+        let (start_ms, end_ms) = (stretch.first()?.start_ms, stretch.last()?.end_ms);
+        let own = frames[frames.partition_point(|frame| frame.time_ms < start_ms)..].iter();
+        let own = own.take_while(|frame| frame.time_ms < end_ms);
+        let tracked = own.filter(|frame| frame.status != Status::Gap(SKIPPED));
+        let mut last_ms = start_ms;
+        for time_ms in tracked.map(|frame| frame.time_ms).chain([end_ms]) {
+            silent_ms += if time_ms - last_ms > SILENCE_MS { time_ms - last_ms } else { 0.0 };
+            last_ms = time_ms;
+        }
+        shown_ms += end_ms - start_ms;
+    }
+    let silent = silent_ms / shown_ms;
+    match data_loss(frames.iter().map(|frame| frame.status)) {
+        Some(loss) => Some(loss + (1.0 - loss) * silent),
+        None => (silent > 0.0).then_some(1.0),
+    }
+}
+
 impl<'a> Placer<'a> {
-    pub fn new(timeline: &'a Timeline, stage: &'a StimulusSurface) -> Self {
-        let reference = stage.elements.iter().map(|element| (element.selector.as_str(), element));
-        Self { timeline, stage, reference: reference.collect(), named: BTreeSet::new() }
+    pub fn new(timeline: &'a Timeline, surface: &'a StimulusSurface) -> Self {
+        let reference = surface.elements.iter().map(|element| (element.selector.as_str(), element));
+        Self { timeline, surface, reference: reference.collect(), named: BTreeSet::new() }
     }
 
-    /// `spans` are in order of time. `degree_mm` is one degree on the screen.
+    /// `spans` are in order of time. `degree_px` is one degree across and down the screen.
     pub fn trial(
         mut self,
         mut spans: Vec<Span<'a>>,
         samples: &[GazeSample],
         filter: &FixationFilter,
-        degree_mm: f64,
-    ) -> Option<TrialRecord> {
+        degree_px: [f64; 2],
+    ) -> Option<(Scanpath, Track)> {
         let mut spent_ms = 0.0;
         for span in spans.iter_mut().filter(|span| span.page.is_some()) {
             span.clock_ms = spent_ms;
@@ -108,11 +134,11 @@ impl<'a> Placer<'a> {
         let elements = pages.flat_map(|page| self.timeline.elements(page));
         let elements: BTreeSet<u64> =
             elements.map(|element| fingerprint(&element.selector)).collect();
-        let (Screen { width_px, width_mm, .. }, rect) = (self.timeline.screen, spans.last()?.rect);
-        let looks = Scanpath {
+        let rect = spans.last()?.rect;
+        let scanpath = Scanpath {
             duration_ms: spans.iter().map(|span| span.clock(span.end_ms)).fold(0.0, f64::max),
-            data_loss: data_loss(frames.iter().map(|frame| frame.status)),
-            degree: [rect.width, rect.height].map(|side| degree_mm * width_px / width_mm / side),
+            data_loss: trial_loss(&spans, &frames),
+            degree: [degree_px[0] / rect.width, degree_px[1] / rect.height],
             fixations,
             elements: elements.into_iter().collect(),
         };
@@ -126,7 +152,7 @@ impl<'a> Placer<'a> {
         });
         let selectors = self.named.into_iter().map(str::to_owned).collect();
         let track = Track { frames, selectors, scroll: scroll.collect() };
-        Some(TrialRecord { surface: self.stage.id.clone(), looks, track })
+        Some((scanpath, track))
     }
 
     /// A fixation is placed by what was under it at its middle.
@@ -137,6 +163,7 @@ impl<'a> Placer<'a> {
         let start_ms = fixation.start_ms.max(stretch[0].start_ms);
         let end_ms = fixation.end_ms.min(stretch[stretch.len() - 1].end_ms);
         let (place, under) = self.place(span_at(start_ms.midpoint(end_ms)), fixation.point);
+        self.named.extend(under.iter().map(|element| element.selector.as_str()));
         PlacedFixation {
             time_ms: start_ms,
             start_ms: span_at(start_ms).clock(start_ms) as f32,
@@ -176,7 +203,7 @@ impl<'a> Placer<'a> {
         point: ScreenPx,
         under: &[&Element],
     ) -> Option<[f32; 2]> {
-        let Source::Page { width, height, .. } = self.stage.source else { return None };
+        let Source::Page { width, height, .. } = self.surface.source else { return None };
         let view = page.view;
         let moved = |own: &Element| {
             let (twin, rect) = (self.reference.get(own.selector.as_str())?, view.element_rect(own));

@@ -111,8 +111,8 @@ impl TimelineBuilder {
                 }
             }
             EventKind::Answer { values } => {
+                let values = values.iter().map(|value| crate::surface::storable(value)).collect();
                 let answer = Answer { step: self.step().to_owned(), time_ms: self.now_ms, values };
-
                 self.timeline.answers.push(answer);
             }
             EventKind::Presented { step, end_ms, rect, held_out } => {

@@ -7,14 +7,16 @@ use tacit_gaze::Gaze;
 use tacit_gaze::geometry::StimulusPoint;
 use tacit_gaze::measures::{AreaMeasures, Region};
 use tacit_gaze::sample::Gap;
-use tacit_protocol::analysis::ScrollKey;
+use tacit_protocol::analysis::{ScrollKey, TrialExclusion};
 
 use crate::fingerprint;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct TrialRecord {
     pub surface: String,
-    pub looks: Scanpath,
+    /// Why it does not count in the results.
+    pub exclusion: Option<TrialExclusion>,
+    pub scanpath: Scanpath,
     pub track: Track,
 }
 
@@ -23,7 +25,7 @@ pub struct TrialRecord {
 pub struct Scanpath {
     /// How far the surface's clock got.
     pub duration_ms: f64,
-    /// The share of frames without gaze.
+    /// The share of it without gaze.
     pub data_loss: Option<f64>,
     /// One degree, in fractions of the surface's width and height.
     pub degree: [f64; 2],
@@ -60,7 +62,7 @@ pub struct Place {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Track {
     pub frames: Vec<PlacedSample>,
-    /// Of the elements that frames or fixations name.
+    /// Of the elements that frames or fixations are on.
     pub selectors: Vec<String>,
     pub scroll: Vec<ScrollKey>,
 }
@@ -151,4 +153,21 @@ pub(crate) fn data_loss(statuses: impl Iterator<Item = Status>) -> Option<f64> {
         all += 1;
     }
     (all > 0).then(|| f64::from(lost) / f64::from(all))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn frames_that_the_tracker_skipped_are_not_lost() {
+        let statuses = [
+            Status::Ok,
+            Status::OffScreen,
+            Status::Ok,
+            Status::Gap(Gap::Blink),
+            Status::Gap(Gap::Dropped),
+        ];
+        assert_eq!(data_loss(statuses.into_iter()), Some(0.25));
+    }
 }

@@ -98,7 +98,7 @@ pub struct SessionGaze {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct GazePoint {
-    /// On the session's clock, less the camera's lag.
+    /// On the session's clock, less the analysis's `camera_lag_ms`.
     pub time_ms: f64,
     pub point: Option<ScreenPx>,
     /// `ok`, `off_screen`, or why there is no point: `blink`, `no_face`, `uncalibrated` and so on.

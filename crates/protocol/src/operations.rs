@@ -34,12 +34,12 @@ pub enum JobState {
     Failed,
 }
 
-/// An export or an erasure.
+/// An export, an erasure, or a change of earlier results.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct AuditEntry {
     pub at: DateTime<Utc>,
-    /// An email address, `operator`, `participant` or `retention`.
+    /// An email address, `operator`, `participant`, `retention` or `cohort`.
     pub actor: String,
     pub action: String,
     pub study_id: Uuid,

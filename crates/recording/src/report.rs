@@ -4,11 +4,12 @@ use std::fmt::{self, Write};
 use std::fs;
 use std::path::Path;
 
-use tacit_gaze::measures::{Validation, gaze_samples};
-use tacit_gaze::{Calibration, Sample, Viewing};
+use tacit_gaze::measures::Validation;
+use tacit_gaze::{Calibration, Sample};
+use tacit_pipeline::SessionGaze;
 
 use crate::TrackError;
-use crate::description::Recording;
+use crate::recording::Recording;
 
 /// What became of one recording. Its `Display` is a line for the terminal.
 #[derive(Debug)]
@@ -25,10 +26,11 @@ pub struct Outcome {
 pub(crate) fn write(
     out: &Path,
     recording: &Recording,
-    viewing: &Viewing,
-    calibration: Calibration,
+    samples: &[Sample],
+    gaze: &SessionGaze,
+    calibration: &Calibration,
+    validation: Option<Validation>,
 ) -> Result<Outcome, TrackError> {
-    let samples = &viewing.samples;
     let folder = out.join(&recording.subject);
     fs::create_dir_all(&folder).map_err(TrackError::at(&folder))?;
     let save = |name: &str, text: String| {
@@ -36,8 +38,7 @@ pub(crate) fn write(
     };
 
     let mut table = String::from("time_ms,x_px,y_px,status\n");
-    for sample in samples {
-        let gaze = calibration.gaze(sample);
+    for (sample, gaze) in samples.iter().zip(gaze.samples.iter().map(|each| each.gaze)) {
         let place =
             gaze.point().map_or(",".to_owned(), |point| format!("{:.2},{:.2}", point.x, point.y));
         writeln!(table, "{},{place},{}", sample.time_ms, gaze.status())
@@ -46,13 +47,9 @@ pub(crate) fn write(
     save("gaze.csv", table)?;
     save(
         "calibration.json",
-        serde_json::to_string_pretty(&calibration).map_err(TrackError::at(&folder))?,
+        serde_json::to_string_pretty(calibration).map_err(TrackError::at(&folder))?,
     )?;
 
-    let targets = recording.targets_for(calibration.method).1;
-    let measure =
-        || Validation::measure(&viewing.screen, &gaze_samples(viewing, &calibration), &targets);
-    let validation = (!targets.is_empty()).then(measure);
     save(
         "validation.json",
         serde_json::to_string_pretty(&validation).map_err(TrackError::at(&folder))?,
@@ -61,8 +58,8 @@ pub(crate) fn write(
         subject: recording.subject.clone(),
         frames: samples.len(),
         frames_with_eyes: samples.iter().filter_map(Sample::webcam).count(),
-        calibration,
-        validation,
+        calibration: calibration.clone(),
+        validation: (!recording.targets_for(calibration.method).1.is_empty()).then_some(validation),
         unknown_keys: recording.unknown_keys.clone(),
     })
 }

@@ -1,42 +1,53 @@
 //! Analyses that stay as they are while recruitment goes on.
 
-use serde::Deserialize;
-use sqlx::PgConnection;
-use tacit_pipeline::Entry;
+use sqlx::PgPool;
+use sqlx::types::Json;
+use tacit_pipeline::results::Entry;
+use tacit_protocol::analysis::Analysis;
 use uuid::Uuid;
 
-use super::roster::{Fit, Settings};
-use crate::Result;
+use super::set::AnalysisSet;
 use crate::db::sql;
+use crate::studies::StoredStudy;
+use crate::{Error, Result};
 
-/// Selects an [`tacit_protocol::analysis::Analysis`].
+/// Selects an [`Analysis`].
 pub const BY_ID: &str = "select * from analysis_documents where id = $1";
 
-/// Where an analysis holds a calibration that an erasure has deleted, it gets the session's latest,
-/// judged by the frozen rules.
-pub async fn replace_frozen(tx: &mut PgConnection, session: Uuid, deleted: &[Uuid]) -> Result<()> {
-    #[derive(Deserialize)]
-    struct Frozen {
-        id: Uuid,
-        settings: Settings,
-        entry: Entry,
-    }
+pub async fn freeze(db: &PgPool, study: &StoredStudy, name: &str) -> Result<Analysis> {
+    let (id, mut set) = (Uuid::new_v4(), AnalysisSet::load(db, study, None).await?);
+    let surfaces =
+        set.surfaces(db, None).await?.into_iter().filter(|stored| !stored.areas.is_empty());
+    set.settings.areas = Some(surfaces.map(|stored| (stored.surface.id, stored.areas)).collect());
+    let results: Vec<_> = set.results().collect();
 
-    let frozen =
-        sql("select id, settings, entry from analyses join analysis_sessions on analysis_id = id
-         where session_id = $1 and (entry #>> '{quality,calibration_id}')::uuid = any($2)");
-    for Frozen { id, settings, entry } in frozen.bind(session).bind(deleted).all(&mut *tx).await? {
-        let fits = sql("select distinct on (method) id, method, version, figures
-             from calibrations join summaries on calibration_id = id
-             where session_id = $1 order by method, version desc");
-        let mut fits: Vec<Fit> = fits.bind(session).all(&mut *tx).await?;
-        fits.retain(|fit| entry.quality.methods.iter().any(|held| held.method == fit.method));
-        sql("update analysis_sessions set entry = $3 where analysis_id = $1 and session_id = $2")
-            .bind(id)
-            .bind(session)
-            .bind(sqlx::types::Json(settings.entry(entry.quality, fits)))
-            .run(&mut *tx)
-            .await?;
+    let mut tx = db.begin().await?;
+    StoredStudy::lock(&mut tx, study.id).await?;
+    if sql("select from results where id = any($1)").bind(&results).run(&mut *tx).await?
+        < results.len() as u64
+    {
+        return Err(Error::conflict("An erasure has just changed the results. Freeze them again."));
     }
-    Ok(())
+    sql("insert into analyses (id, study_id, name, settings, frozen_sessions) values ($1, $2, $3, $4, $5)")
+        .bind(id)
+        .bind(study.id)
+        .bind(name)
+        .bind(Json(&set.settings))
+        .bind(set.entries().len() as i32)
+        .run(&mut *tx)
+        .await?;
+    let sessions = sql("insert into analysis_sessions
+         select $1, (entry #>> '{quality,session_id}')::uuid, entry from jsonb_array_elements($2) entry");
+    sessions.bind(id).bind(Json(Vec::from_iter(set.entries()))).run(&mut *tx).await?;
+    let analysis = sql(BY_ID).bind(id).one(&mut *tx).await?;
+    tx.commit().await?;
+    Ok(analysis)
+}
+
+/// A session as a frozen analysis holds it.
+pub async fn entry(db: &PgPool, analysis: Uuid, session: Uuid) -> Result<Entry> {
+    let entry =
+        sql("select entry from analysis_sessions where analysis_id = $1 and session_id = $2");
+    let entry: Option<Json<Entry>> = entry.bind(analysis).bind(session).values(db).await?.pop();
+    Ok(entry.ok_or_else(|| Error::not_found("session in this analysis"))?.0)
 }

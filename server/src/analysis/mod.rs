@@ -1,12 +1,16 @@
-//! Stores each complete calibration's summary, and reads what views and exports are made of.
+//! Analyses each session's stored gaze, and reads what views and exports are made of.
 
+mod amend;
+mod entries;
 pub mod export;
 pub mod frozen;
-pub mod roster;
+mod job;
+pub mod reanalysis;
+pub mod set;
 pub mod store;
 pub mod surfaces;
 
-pub use frozen::replace_frozen;
-pub use roster::AnalysisSet;
-pub use store::{Prepared, forget_head, forget_unseen_pages};
+pub use job::analyse;
+pub use set::AnalysisSet;
+pub use store::{forget_unseen_pages, forget_unused_results};
 pub use surfaces::set_areas;

@@ -1,82 +1,109 @@
-//! Stores a calibration's summary, and reads its packed parts.
+//! Stores results, and reads their packed parts.
 
 use anyhow::Context;
 use serde::de::DeserializeOwned;
 use sqlx::types::Json;
 use sqlx::{PgConnection, PgExecutor, PgPool};
-use tacit_pipeline::{StimulusSurface, Summary};
-use tacit_protocol::study::Design;
-use tacit_protocol::timeline::Timeline;
+use tacit_pipeline::{Analysed, StimulusSurface};
+use tacit_protocol::session::Session;
 use uuid::Uuid;
 
+use super::job::Wanted;
 use crate::Result;
 use crate::db::{packed, sql};
-
-/// What a session saw, with the study's reference layouts for the pages.
-pub struct Prepared {
-    study: Uuid,
-    pub stages: Vec<StimulusSurface>,
-}
+use crate::studies::StoredStudy;
 
 /// Adds those that are new.
-pub async fn add_surfaces(
+pub(super) async fn add_surfaces(
     db: impl PgExecutor<'_>,
     study: Uuid,
-    stages: &[StimulusSurface],
+    surfaces: &[StimulusSurface],
 ) -> Result<()> {
     let insert = sql("insert into surfaces (study_id, id, step, source, elements)
          select $1, * from jsonb_to_recordset($2) as new (id text, step text, source jsonb, elements jsonb)
          order by id on conflict do nothing");
-    insert.bind(study).bind(Json(stages)).run(db).await.map(drop)
+    insert.bind(study).bind(Json(surfaces)).run(db).await.map(drop)
 }
 
-impl Prepared {
-    pub async fn new(
-        db: &PgPool,
-        study: Uuid,
-        design: &Design,
-        timeline: &Timeline,
-    ) -> Result<Self> {
-        let own = tacit_pipeline::stages(design, timeline);
-        add_surfaces(db, study, &own).await?;
-        let ids: Vec<&str> = own.iter().map(|stage| stage.id.as_str()).collect();
-        let stored = sql(
-            "select id, step, source, elements from surfaces where study_id = $1 and id = any($2)",
-        );
-        Ok(Self { study, stages: stored.bind(study).bind(ids).all(db).await? })
+/// What a session saw, with the study's layout of each page. A new page gets this person's.
+pub(super) async fn with_reference_layouts(
+    db: &PgPool,
+    session: &Session,
+    own: &[StimulusSurface],
+) -> Result<Vec<StimulusSurface>> {
+    let mut tx = db.begin().await?;
+    StoredStudy::lock(&mut tx, session.study_id).await?;
+    // The pages of someone who has just been erased must not come back.
+    if sql("select from sessions where id = $1").bind(session.id).run(&mut *tx).await? > 0 {
+        add_surfaces(&mut *tx, session.study_id, own).await?;
     }
+    let ids: Vec<&str> = own.iter().map(|surface| surface.id.as_str()).collect();
+    let stored =
+        sql("select id, step, source, elements from surfaces where study_id = $1 and id = any($2)");
+    let stored = stored.bind(session.study_id).bind(ids).all(&mut *tx).await?;
+    tx.commit().await?;
+    Ok(stored)
+}
 
-    /// Call it in the transaction that stores the calibration.
-    pub async fn store(&self, tx: &mut PgConnection, summary: &Summary) -> Result<()> {
-        // An erasure since `new` may have taken a page that nobody had a trial on yet.
-        add_surfaces(&mut *tx, self.study, &self.stages).await?;
-        let calibration = summary.report.calibration_id;
-        sql("insert into summaries values ($1, $2, $3, $4, $5, $6, $7)")
-            .bind(calibration)
-            .bind(self.study)
-            .bind(Json(&summary.figures))
-            .bind(Json(&summary.report))
-            .bind(Json(&summary.steps))
-            .bind(Json(&summary.answers))
-            .bind(packed::pack(&[&summary.rest])?)
+pub(super) async fn find(db: impl PgExecutor<'_>, wanted: &Wanted) -> Result<Option<Uuid>> {
+    let found = sql("select id from results where calibration_id = $1 and recipe = $2");
+    Ok(found.bind(wanted.calibration_id).bind(Json(wanted.recipe)).values(db).await?.pop())
+}
+
+/// Does nothing if the result is there already, or if its calibration is gone.
+pub(super) async fn insert(
+    db: &PgPool,
+    session: &Session,
+    wanted: &Wanted,
+    surfaces: &[StimulusSurface],
+    analysed: &Analysed,
+) -> Result<()> {
+    let (id, mut tx) = (Uuid::new_v4(), db.begin().await?);
+    StoredStudy::lock(&mut tx, session.study_id).await?;
+    let result = sql("insert into results (id, calibration_id, session_id, study_id, recipe, lag_ms, rest)
+         select $1, calibration_id, $3, study_id, $4, $5, $6 from summaries where calibration_id = $2
+         on conflict do nothing");
+    let result =
+        result.bind(id).bind(wanted.calibration_id).bind(session.id).bind(Json(wanted.recipe));
+    if result.bind(analysed.lag_ms).bind(packed::pack(&[&analysed.rest])?).run(&mut *tx).await? == 0
+    {
+        return Ok(());
+    }
+    // An erasure may have taken a page that nobody had a trial on yet.
+    add_surfaces(&mut *tx, session.study_id, surfaces).await?;
+    for trial in &analysed.trials {
+        sql("insert into trials values ($1, $2, $3, $4, $5, $6, $7, $8)")
+            .bind(id)
+            .bind(&trial.surface)
+            .bind(session.study_id)
+            .bind(trial.exclusion.map(Json))
+            .bind(trial.scanpath.duration_ms)
+            .bind(trial.scanpath.degree)
+            .bind(packed::pack(&[&trial.scanpath])?)
+            .bind(packed::pack(&[&trial.track])?)
             .run(&mut *tx)
             .await?;
-        for trial in &summary.trials {
-            sql("insert into trials values ($1, $2, $3, $4, $5, $6)")
-                .bind(calibration)
-                .bind(&trial.surface)
-                .bind(trial.looks.duration_ms)
-                .bind(trial.looks.degree)
-                .bind(packed::pack(&[&trial.looks])?)
-                .bind(packed::pack(&[&trial.track])?)
-                .run(&mut *tx)
-                .await?;
-        }
-        Ok(())
     }
+    Ok(tx.commit().await?)
 }
 
-/// A trial's `looks` or `track`, or a summary's `rest`.
+/// Has the session's results use the one that is wanted; `false` if that is missing.
+pub(super) async fn use_wanted(tx: &mut PgConnection, session: Uuid) -> Result<bool> {
+    let wanted =
+        sql("select r.id from wanted_results w left join results r using (calibration_id, recipe)
+         where w.session_id = $1");
+    let Some(result) = wanted.bind(session).values::<Option<Uuid>>(&mut *tx).await?.pop() else {
+        return Ok(true);
+    };
+    let change = sql("with changed as (
+            update results set unused_since = case when id <> $2 then now() end
+            where session_id = $1 and (id = $2) <> (unused_since is null) returning id)
+         update sessions set edition = default where id = $1 and exists (table changed)");
+    change.bind(session).bind(result).run(tx).await?;
+    Ok(result.is_some())
+}
+
+/// A trial's `scanpath` or `track`, or a result's `rest`.
 pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     Ok(packed::unpack(bytes)?.pop().context("a stored trial is empty")?)
 }
@@ -84,14 +111,15 @@ pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
 /// A page that only erased people visited goes too, for its address may say who they were.
 pub async fn forget_unseen_pages(db: impl PgExecutor<'_>, study: Uuid) -> Result<()> {
     let unseen = sql("delete from surfaces where study_id = $1 and areas = '[]' and not exists (
-            select from trials join summaries using (calibration_id)
-            where surface_id = surfaces.id and summaries.study_id = $1)");
+            select from trials where trials.study_id = $1 and surface_id = surfaces.id)");
     unseen.bind(study).run(db).await.map(drop)
 }
 
-/// The head's positions are raw measurements, and go when the session's features do.
-pub async fn forget_head(db: impl PgExecutor<'_>, session: Uuid) -> Result<()> {
-    let forget = sql("update summaries set report = jsonb_set(report, '{head}', '[]')
-         where calibration_id in (select id from calibrations where session_id = $1)");
-    forget.bind(session).run(db).await.map(drop)
+/// Deletes those that nothing shows any more. They wait a day, for exports that are reading them.
+pub async fn forget_unused_results(db: &PgPool) -> Result<()> {
+    let unused =
+        sql("delete from results r where unused_since < now() - interval '1 day' and not exists (
+            select from analysis_sessions held
+            where held.session_id = r.session_id and (entry #>> '{result,id}')::uuid = r.id)");
+    unused.run(db).await.map(drop)
 }

@@ -8,7 +8,7 @@ use tacit_protocol::analysis::Areas;
 use tacit_protocol::study::Design;
 use uuid::Uuid;
 
-use super::roster::AnalysisSet;
+use super::set::AnalysisSet;
 use super::store::add_surfaces;
 use crate::db::sql;
 use crate::{Error, Result};
@@ -16,7 +16,7 @@ use crate::{Error, Result};
 #[derive(Deserialize)]
 pub struct StoredSurface {
     #[serde(flatten)]
-    pub stage: StimulusSurface,
+    pub surface: StimulusSurface,
     pub areas: Vec<Area>,
     pub areas_revision: u32,
 }
@@ -31,11 +31,11 @@ pub async fn stored(
     let seen = sql("select id, step, source, areas, areas_revision, case when $2::text is null then '[]' else elements end as elements
          from surfaces where study_id = $1 and id = coalesce($2::text, id) order by id");
     let mut surfaces: Vec<StoredSurface> = seen.bind(study).bind(id).all(db).await?;
-    for stage in design.steps.iter().filter_map(StimulusSurface::of_step) {
-        if id.is_none_or(|id| id == stage.id)
-            && surfaces.iter().all(|seen| seen.stage.id != stage.id)
+    for surface in design.steps.iter().filter_map(StimulusSurface::of_step) {
+        if id.is_none_or(|id| id == surface.id)
+            && surfaces.iter().all(|seen| seen.surface.id != surface.id)
         {
-            surfaces.push(StoredSurface { stage, areas: Vec::new(), areas_revision: 0 });
+            surfaces.push(StoredSurface { surface, areas: Vec::new(), areas_revision: 0 });
         }
     }
     Ok(surfaces)
@@ -47,7 +47,7 @@ impl AnalysisSet {
         let mut surfaces = stored(db, self.study, &self.settings.design, id).await?;
         if let Some(frozen) = &self.settings.areas {
             for surface in &mut surfaces {
-                surface.areas = frozen.get(&surface.stage.id).cloned().unwrap_or_default();
+                surface.areas = frozen.get(&surface.surface.id).cloned().unwrap_or_default();
             }
         }
         Ok(surfaces)
@@ -62,12 +62,12 @@ impl AnalysisSet {
 pub async fn set_areas(
     db: &PgPool,
     study: Uuid,
-    stage: StimulusSurface,
+    surface: StimulusSurface,
     new: &Areas,
 ) -> Result<u32> {
     Area::check_all(&new.areas).map_err(|fault| Error::invalid("areas", fault.to_string()))?;
-    let (id, mut tx) = (stage.id.clone(), db.begin().await?);
-    add_surfaces(&mut *tx, study, &[stage]).await?;
+    let (id, mut tx) = (surface.id.clone(), db.begin().await?);
+    add_surfaces(&mut *tx, study, &[surface]).await?;
     let set = sql("update surfaces set areas = $3, areas_revision = areas_revision + (areas <> $3)::int
          where study_id = $1 and id = $2 and (areas_revision = coalesce($4, areas_revision) or areas = $3)
          returning areas_revision");

@@ -15,7 +15,7 @@ pub fn routes() -> Routes {
     Routes::new().routes(routes!(list_audit_entries))
 }
 
-/// List a study's exports and erasures
+/// List a study's exports, erasures and changes of earlier results
 #[utoipa::path(get, path = "/studies/{id}/audit", params(Paging), responses((status = 200, body = Paged<AuditEntry>)))]
 async fn list_audit_entries(
     State(app): State<App>,

@@ -15,12 +15,12 @@ use tacit_protocol::{Paged, Paging};
 use utoipa_axum::routes;
 
 use crate::access::{Owner, ParticipantOrViewer, Viewer};
-use crate::calibration::{self, Refit, StoredCalibration};
+use crate::calibration::{self, StoredCalibration};
 use crate::db::sql;
 use crate::http::{Input, Routes, cacheable};
-use crate::jobs::{self, Priority, Task};
+use crate::jobs::{Priority, Task};
 use crate::studies::StoredStudy;
-use crate::{App, Error, Result};
+use crate::{App, Error, Result, audit};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -95,24 +95,30 @@ async fn recalibrate_session(
             "The study's retention rule has deleted this session's eye features.",
         ));
     }
-    let task = Task::Calibrate { session: access.item.id, method, forced: true };
-    task.enqueue_at(&app.db, Priority::Awaited).await?;
+    let task = Task::Calibrate { session: access.item.id, method, forced: true, asked: true };
+    let detail = format!(
+        "{}, by {}",
+        access.item.pseudonym,
+        method.map_or("the study's methods", Method::name)
+    );
+    let mut tx = app.db.begin().await?;
+    audit::record(&mut *tx, access.caller.name(), "recalibrate", access.study.id, &detail).await?;
+    task.enqueue_at(&mut *tx, Priority::Awaited).await?;
+    tx.commit().await?;
     Ok(StatusCode::ACCEPTED)
 }
 
 /// Fit all of a study's ended sessions again
 ///
-/// A session that would get the same result gets no new version.
+/// They get the study's present methods and settings, and its present analysis. A session that would
+/// get the same calibration gets no new version. The request is logged.
 #[utoipa::path(post, path = "/studies/{id}/calibrations", request_body = Recalibrate, responses((status = 202)))]
 async fn recalibrate_study(
     State(app): State<App>,
     access: Owner,
     Input(Recalibrate { method }): Input<Recalibrate>,
 ) -> Result<StatusCode> {
-    let sessions = Refit::All.sessions(&app.db, access.study.id).await?;
-    let tasks =
-        sessions.into_iter().map(|session| Task::Calibrate { session, method, forced: false });
-    jobs::enqueue_all(&app.db, tasks.collect(), Priority::Refit).await?;
+    calibration::recalibrate_study(&app.db, access.study.id, method, access.caller.name()).await?;
     Ok(StatusCode::ACCEPTED)
 }
 
@@ -127,7 +133,7 @@ async fn latest(
     session: &Session,
     method: Option<Method>,
 ) -> Result<CalibrationDocument> {
-    let method = method.unwrap_or(study.settings.method);
+    let method = method.unwrap_or(study.method_of(session));
     // Looked for first, so that a job cannot end unseen between the two queries.
     let pending = sql("select exists (select from jobs where session_id = $1 and not failed)");
     let pending: bool = pending.bind(session.id).value(&app.db).await?;
@@ -152,7 +158,7 @@ async fn stand_in(app: &App, session: &Session, method: Method) -> Result<Calibr
     let screen = sql("select setup -> 'screen' from runs where session_id = $1 and number = 1");
     let screen: Option<sqlx::types::Json<Screen>> =
         screen.bind(session.id).values(&app.db).await?.pop();
-    let screen = screen.map_or(crate::sessions::unknown_screen(), |screen| screen.0);
+    let screen = screen.map_or(tacit_pipeline::Record::unknown_screen(), |screen| screen.0);
     let viewing = Viewing { finished: false, ..Viewing::new(screen, Vec::new()) };
     Ok(CalibrationDocument {
         id: uuid::Uuid::nil(),

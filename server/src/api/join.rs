@@ -96,7 +96,7 @@ async fn join(
     let condition = form.condition.filter(|_| preview);
     let (consent, key) = (Some(form.revision), form.key.map(checked_key).transpose()?);
     let arrival =
-        Arrival { consent, key, external_id, parameters, condition, preview, simulated: false };
+        Arrival { consent, key, external_id, parameters, condition, preview, ..Arrival::default() };
     Ok(created(admit(&app, study.id, arrival).await?))
 }
 

@@ -2,7 +2,6 @@
 
 use axum::Json;
 use axum::extract::{Query, State};
-use tacit_protocol::calibration::{CalibrationSummary, GazePoint, GazeQuery, SessionGaze};
 use tacit_protocol::participation::Joined;
 use tacit_protocol::session::{NewSession, Run, Session, SessionFilter};
 use tacit_protocol::timeline::Timeline;
@@ -10,11 +9,10 @@ use tacit_protocol::{Paged, Paging};
 use utoipa_axum::routes;
 
 use crate::access::{Owner, Viewer};
-use crate::background::blocking;
 use crate::db::{sql, word};
 use crate::http::{Created, Input, Routes, created};
-use crate::sessions::{Arrival, Record, admit};
-use crate::{App, Error, Result, calibration};
+use crate::sessions::{self, Arrival, admit};
+use crate::{App, Result};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -22,7 +20,7 @@ pub fn routes() -> Routes {
         .routes(routes!(get_session))
         .routes(routes!(list_runs))
         .routes(routes!(get_timeline))
-        .routes(routes!(get_gaze))
+        .merge(super::results::session_gaze::routes())
         .merge(super::camera_checks::routes())
 }
 
@@ -77,43 +75,5 @@ async fn list_runs(
 /// Get what was on a session's screen
 #[utoipa::path(get, path = "/sessions/{id}/timeline", responses((status = 200, body = Timeline)))]
 async fn get_timeline(State(app): State<App>, access: Viewer<Session>) -> Result<Json<Timeline>> {
-    Ok(Json(Record::load(&app.db, access.item.id).await?.timeline))
-}
-
-/// Get a session's gaze
-#[utoipa::path(get, path = "/sessions/{id}/gaze", params(GazeQuery), responses((status = 200, body = SessionGaze)))]
-async fn get_gaze(
-    State(app): State<App>,
-    access: Viewer<Session>,
-    Query(query): Query<GazeQuery>,
-) -> Result<Json<SessionGaze>> {
-    let session = access.item;
-    let calibration = match query.calibration.or(session.calibration.map(|latest| latest.id)) {
-        Some(id) => {
-            let found = calibration::load(&app.db, id).await?;
-            let own = found.filter(|found| found.session_id == session.id);
-            Some(own.ok_or_else(|| Error::not_found("calibration"))?)
-        }
-        None => None,
-    };
-    let record = Record::load(&app.db, session.id).await?;
-    blocking(move || {
-        let step_at = |time_ms| record.timeline.step_at(time_ms).map(|span| &span.step);
-        let points = record.gaze(calibration.as_ref())?.into_iter();
-        let points = points
-            .filter(|(time_ms, _)| query.step.is_none() || step_at(*time_ms) == query.step.as_ref())
-            .map(|(time_ms, gaze)| GazePoint {
-                time_ms,
-                point: gaze.point(),
-                status: gaze.status().to_owned(),
-            });
-        Ok(Json(SessionGaze {
-            points: points.collect(),
-            screen: calibration
-                .as_ref()
-                .map_or(record.timeline.screen, |used| used.calibration.screen),
-            calibration: calibration.as_ref().map(CalibrationSummary::from),
-        }))
-    })
-    .await?
+    Ok(Json(sessions::record(&app.db, access.item.id).await?.timeline))
 }

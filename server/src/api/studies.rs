@@ -68,7 +68,7 @@ async fn change_study(
     access: Owner,
     Input(change): Input<StudyChange>,
 ) -> Result<Json<Study>> {
-    let study = authoring::change(&app.db, access.study.id, change).await?;
+    let study = authoring::change(&app.db, access.study.id, change, access.caller.name()).await?;
     Ok(Json(study.document(&app.db, access.role).await?))
 }
 

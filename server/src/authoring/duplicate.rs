@@ -28,6 +28,8 @@ pub async fn duplicate(app: &App, study: StoredStudy, owner: Option<Uuid>) -> Re
     let name = study.name.chars().take(NAME_LENGTH - SUFFIX.len()).chain(SUFFIX.chars()).collect();
     let new = NewStudy { name, design, settings: study.settings };
     let copy = super::insert(&mut tx, id, owner, &new).await?;
+    let analysis = sql("update studies set analysis_settings = $2 where id = $1").bind(id);
+    analysis.bind(sqlx::types::Json(study.analysis_settings)).run(&mut *tx).await?;
     for (original, stimulus) in copies {
         sql("insert into stimuli (id, study_id, media_key, media, name, kind, content_hash, media_type,
                 bytes, state, progress, error, warnings, source_url, reference_gaze, reference_viewers)

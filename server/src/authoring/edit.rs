@@ -4,7 +4,7 @@ use sqlx::types::Json;
 use sqlx::{PgConnection, PgPool};
 use tacit_protocol::FieldError;
 use tacit_protocol::stimulus::{StimulusKind, StimulusState};
-use tacit_protocol::study::{Design, StepKind, StudyChange, StudySettings, StudyState};
+use tacit_protocol::study::{Design, StepKind, StudyChange, StudyState};
 use uuid::Uuid;
 
 use super::add_revision;
@@ -14,7 +14,13 @@ use crate::names::checked_name;
 use crate::studies::{self, StoredStudy};
 use crate::{Error, Result, stimuli};
 
-pub async fn change(db: &PgPool, id: Uuid, change: StudyChange) -> Result<StoredStudy> {
+/// New settings apply to later sessions only.
+pub async fn change(
+    db: &PgPool,
+    id: Uuid,
+    change: StudyChange,
+    actor: &str,
+) -> Result<StoredStudy> {
     let mut tx = db.begin().await?;
     let before = StoredStudy::lock(&mut tx, id).await?;
     if change.base_revision.is_some_and(|base| base != before.revision) {
@@ -34,8 +40,7 @@ pub async fn change(db: &PgPool, id: Uuid, change: StudyChange) -> Result<Stored
     }
     check_stimuli(&mut tx, &study, design).await?;
     if *design != earlier {
-        study.revision += 1;
-        add_revision(&mut tx, &study, design).await?;
+        study.revision = add_revision(&mut tx, id, design).await?;
     }
     sql("update studies set name = $2, state = $3, revision = $4, settings = $5 where id = $1")
         .bind(id)
@@ -45,19 +50,11 @@ pub async fn change(db: &PgPool, id: Uuid, change: StudyChange) -> Result<Stored
         .bind(Json(&study.settings))
         .run(&mut *tx)
         .await?;
-    if !fit_alike(&study.settings, &before.settings) {
-        calibration::refit(&mut tx, id, Refit::All).await?;
-    } else if study.state == StudyState::Closed && before.state != StudyState::Closed {
-        calibration::refit(&mut tx, id, Refit::WantingCohort).await?;
+    if study.state == StudyState::Closed && before.state != StudyState::Closed {
+        calibration::refit(&mut tx, id, Refit::Closed { by: actor }).await?;
     }
     tx.commit().await?;
     Ok(study)
-}
-
-fn fit_alike(a: &StudySettings, b: &StudySettings) -> bool {
-    a.methods() == b.methods()
-        && a.method_settings == b.method_settings
-        && a.use_in_fit == b.use_in_fit
 }
 
 /// Each step must show an upload of this study, of the step's kind.

@@ -42,7 +42,7 @@ async fn insert(
     .bind(secret::preview_key())
     .bind(Json(&new.settings));
     let study: StoredStudy = study.one(&mut *tx).await?;
-    add_revision(tx, &study, &new.design).await?;
+    add_revision(tx, id, &new.design).await?;
     sql("insert into members
          select $1, id, 'owner' from accounts where id = coalesce($2, id) order by created_at limit 1")
     .bind(id)
@@ -52,12 +52,10 @@ async fn insert(
     Ok(study)
 }
 
-async fn add_revision(tx: &mut PgConnection, study: &StoredStudy, design: &Design) -> Result<()> {
-    sql("insert into revisions (study_id, number, design) values ($1, $2, $3)")
-        .bind(study.id)
-        .bind(i64::from(study.revision))
-        .bind(Json(design))
-        .run(tx)
-        .await?;
-    Ok(())
+/// Gives its number. It is shown to newcomers only once it is made the study's revision. The study
+/// must be new or locked.
+pub async fn add_revision(tx: &mut PgConnection, study: Uuid, design: &Design) -> Result<u32> {
+    let add = sql("insert into revisions (study_id, number, design)
+         select $1, 1 + coalesce(max(number), 0), $2 from revisions where study_id = $1 returning number");
+    Ok(add.bind(study).bind(Json(design)).value::<i32>(tx).await?.unsigned_abs())
 }

@@ -48,7 +48,7 @@ async fn create(app: &App) -> anyhow::Result<()> {
         design: Some(design),
         ..StudyChange::default()
     };
-    super::change(&app.db, study.id, change).await?;
+    super::change(&app.db, study.id, change, "operator").await?;
     Ok(())
 }
 

@@ -6,11 +6,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
+use tacit_media::sha256;
 use tokio::io::Take;
 
 use super::study::OneStudy;
 use crate::db::MIGRATOR;
-use crate::files::{Key, sha256};
+use crate::files::Key;
 
 const MANIFEST: &str = "tacit-backup.json";
 /// The last entry. It lists all others as `sha256sum` does.

@@ -2,43 +2,47 @@
 
 use tacit_gaze::Method;
 use tacit_gaze::calibration::State;
-use tacit_gaze::measures::gaze_samples;
+use tacit_gaze::methods::Settings;
 use tacit_gaze::viewing::StimulusPresentation;
 use tacit_protocol::analysis::{CurvePoint, LearningCurve};
 use tacit_protocol::session::Session;
 
-use super::job::{Inputs, gather};
+use super::inputs::Inputs;
+use super::job::History;
 use crate::background::in_background;
-use crate::studies::StoredStudy;
 use crate::{App, Result};
 
 const SHARES: [f64; 7] = [0.08, 0.15, 0.25, 0.4, 0.6, 0.8, 1.0];
 
-pub async fn learning_curve(
-    app: &App,
-    session: Session,
-    study: &StoredStudy,
-    method: Method,
-) -> Result<LearningCurve> {
-    let inputs = if session.features_deleted { None } else { gather(app, session, study).await? };
-    let points = in_background(move || inputs.map(|inputs| points(inputs, method))).await?;
-    Ok(LearningCurve { method, points: points.unwrap_or_default() })
+pub async fn learning_curve(app: &App, session: Session, method: Method) -> Result<LearningCurve> {
+    let settings = History::load(&app.db, &session).await?.settings(method);
+    let inputs = match session.features_deleted {
+        true => None,
+        false => Inputs::gather(app, &session, &settings).await?,
+    };
+    let points = move || inputs.map(|inputs| points(inputs, method, &settings.method_settings));
+    Ok(LearningCurve { method, points: in_background(points).await?.unwrap_or_default() })
 }
 
-fn points(Inputs { assembled, timeline, settings, .. }: Inputs, method: Method) -> Vec<CurvePoint> {
-    let mut viewing = assembled.viewing;
-    let (showings, presses) = (viewing.presentations.clone(), viewing.presses.clone());
-    let watched_ms: f64 = showings.iter().map(|showing| showing.end_ms - showing.start_ms).sum();
+fn points(inputs: Inputs, method: Method, settings: &Settings) -> Vec<CurvePoint> {
+    let Inputs { viewing: mut session, timeline, .. } = inputs;
+    let (presentations, presses) =
+        (session.viewing.presentations.clone(), session.viewing.presses.clone());
+    let watched_ms: f64 =
+        presentations.iter().map(|presentation| presentation.end_ms - presentation.start_ms).sum();
     let point = |share: f64| {
-        viewing.presentations = first(&showings, share * watched_ms);
+        let viewing = &mut session.viewing;
+        viewing.presentations = first(&presentations, share * watched_ms);
         let end_ms = viewing.presentations.last()?.end_ms;
         viewing.presses = presses
             .iter()
             .copied()
             .filter(|press| share == 1.0 || press.time_ms <= end_ms)
             .collect();
-        let calibration = tacit_gaze::calibrate(method, &viewing, &settings).calibration;
-        let measured = tacit_pipeline::measure(&timeline, &gaze_samples(&viewing, &calibration));
+        let calibration = session.calibrate(method, settings).calibration;
+        let measured =
+            tacit_pipeline::validate(&timeline, &calibration, &session.gaze(&calibration));
+        let calibration = calibration.last;
         Some(CurvePoint {
             viewing_ms: share * watched_ms,
             ready: calibration.state == State::Ready,
@@ -49,13 +53,15 @@ fn points(Inputs { assembled, timeline, settings, .. }: Inputs, method: Method) 
     SHARES.into_iter().filter_map(point).collect()
 }
 
-/// The showings, cut off once they have lasted `left_ms`.
-fn first(showings: &[StimulusPresentation], mut left_ms: f64) -> Vec<StimulusPresentation> {
-    let cut = |showing: &StimulusPresentation| {
-        let length_ms = (showing.end_ms - showing.start_ms).min(left_ms);
+/// The presentations, cut off once they have lasted `left_ms`.
+fn first(presentations: &[StimulusPresentation], mut left_ms: f64) -> Vec<StimulusPresentation> {
+    let cut = |presentation: &StimulusPresentation| {
+        let length_ms = (presentation.end_ms - presentation.start_ms).min(left_ms);
         left_ms -= length_ms;
-        (length_ms > 0.0)
-            .then_some(StimulusPresentation { end_ms: showing.start_ms + length_ms, ..*showing })
+        (length_ms > 0.0).then_some(StimulusPresentation {
+            end_ms: presentation.start_ms + length_ms,
+            ..*presentation
+        })
     };
-    showings.iter().map_while(cut).collect()
+    presentations.iter().map_while(cut).collect()
 }

@@ -3,21 +3,25 @@
 mod cohort;
 mod curve;
 mod erased;
+mod gaze;
+mod inputs;
 mod job;
-mod viewing;
+mod refit;
+mod store;
 
 pub use curve::learning_curve;
 pub use erased::outdate;
-pub use job::{calibrate, fit_reserves};
+pub use gaze::{gaze, report};
+pub use job::{Request, calibrate, fit_fallbacks};
+pub use refit::{Refit, recalibrate_study, refit};
 use serde::Deserialize;
-use sqlx::{PgConnection, PgExecutor};
-use tacit_gaze::{Calibration, Method};
+use sqlx::PgExecutor;
+use tacit_gaze::Method;
 use tacit_protocol::calibration::CalibrationDocument;
 use uuid::Uuid;
 
 use crate::Result;
 use crate::db::sql;
-use crate::jobs::{self, Priority};
 
 /// A row of `calibration_documents`.
 #[derive(Deserialize)]
@@ -56,35 +60,4 @@ pub async fn worth_keeping(
             (select max(version) from calibrations where session_id = $1 and method = d.method))");
     let versions: Vec<StoredCalibration> = versions.bind(session).all(db).await?;
     Ok(versions.into_iter().map(|stored| stored.document).collect())
-}
-
-/// Which of a study's ended sessions to fit again.
-pub enum Refit {
-    All,
-    /// Those that had fewer others' gaze than a fit can use.
-    WantingCohort,
-}
-
-impl Refit {
-    pub async fn sessions(&self, db: impl PgExecutor<'_>, study: Uuid) -> Result<Vec<Uuid>> {
-        sql("select id from sessions
-             where study_id = $1 and state <> 'running' and not preview and not features_deleted
-                and (wants_cohort or not $2)
-             order by started_at")
-        .bind(study)
-        .bind(matches!(self, Self::WantingCohort))
-        .values(db)
-        .await
-    }
-}
-
-/// A session whose inputs turn out to be unchanged gets no new version.
-pub async fn refit(tx: &mut PgConnection, study: Uuid, which: Refit) -> Result<()> {
-    let tasks = which.sessions(&mut *tx, study).await?.into_iter().map(jobs::Task::calibrate);
-    jobs::enqueue_all(tx, tasks.collect(), Priority::Refit).await
-}
-
-/// JSON has no NaN, so a fit that holds one could be stored but never read.
-fn survives_json(calibration: &Calibration) -> bool {
-    serde_json::to_value(calibration).and_then(serde_json::from_value::<Calibration>).is_ok()
 }

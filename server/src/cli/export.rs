@@ -86,25 +86,21 @@ impl Export {
             scope.analysis =
                 Some(only("analysis", name, &analyses.bind(name).bind(study).values(db).await?)?);
         }
-        let roster =
+        let set =
             AnalysisSet::load(db, &StoredStudy::load(db, study).await?, scope.analysis).await?;
         let query = ExportQuery {
             format: self.format,
             recruitment_ids: self.recruitment_ids,
             features: self.features,
         };
-        let export = export::Export::new(db, &roster, &scope, query, "operator").await?;
+        let export = export::Export::new(db, &set, &scope, query, "operator").await?;
         let out = self.out.display();
         export
             .write(Folder::new(staging.path()))
             .await
             .with_context(|| format!("Nothing was exported to {out}"))?;
         staging.publish()?;
-        println!(
-            "Wrote {} of {} sessions to {out}.",
-            roster.shown(&scope).len(),
-            roster.entries().len()
-        );
+        println!("Wrote {} of {} sessions to {out}.", set.shown(&scope).len(), set.entries().len());
         Ok(())
     }
 }

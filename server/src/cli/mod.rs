@@ -104,7 +104,7 @@ async fn run(command: Command) -> Result<()> {
     match command {
         Command::Serve(serve) => serve.run().await,
         Command::Worker(worker) => worker.run().await,
-        Command::Track(track) => track.run(),
+        Command::Track(track) => track.run().await,
         Command::Models(models) => models.run(),
         Command::Demo(config) => crate::App::run(config, crate::demo::add).await,
         Command::Export(export) => export.run().await,

@@ -18,10 +18,29 @@ use crate::Result;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Task {
-    Prepare { stimulus: Uuid },
-    Calibrate { session: Uuid, method: Option<Method>, forced: bool },
-    DeleteFeatures { session: Uuid },
-    DeleteFiles { study: Uuid, content_hash: Option<String> },
+    Prepare {
+        stimulus: Uuid,
+    },
+    Calibrate {
+        session: Uuid,
+        /// By default the session's own and the study's.
+        method: Option<Method>,
+        /// Gives a new version even if nothing has changed.
+        forced: bool,
+        /// Somebody has asked for the study's present settings. Otherwise the session keeps its own.
+        #[serde(default)]
+        asked: bool,
+    },
+    Analyse {
+        session: Uuid,
+    },
+    DeleteFeatures {
+        session: Uuid,
+    },
+    DeleteFiles {
+        study: Uuid,
+        content_hash: Option<String>,
+    },
 }
 
 /// Earlier ones go first.
@@ -29,6 +48,8 @@ pub enum Task {
 pub enum Priority {
     /// Files. They have a lane of their own, so that a long video holds up no calibration.
     Files,
+    /// It is brief, and the results wait for it.
+    Analysis,
     /// Someone is waiting for it.
     Awaited,
     Refit,
@@ -43,14 +64,15 @@ pub enum Done {
 }
 
 impl Task {
-    /// By the study's methods, if anything has changed.
+    /// If its samples, its cohort or the reference gaze have changed.
     pub fn calibrate(session: Uuid) -> Self {
-        Self::Calibrate { session, method: None, forced: false }
+        Self::Calibrate { session, method: None, forced: false, asked: false }
     }
 
     pub async fn enqueue(self, db: impl PgExecutor<'_>) -> Result<()> {
         let priority = match self {
             Self::Prepare { .. } | Self::DeleteFiles { .. } => Priority::Files,
+            Self::Analyse { .. } => Priority::Analysis,
             _ => Priority::Refit,
         };
         self.enqueue_at(db, priority).await

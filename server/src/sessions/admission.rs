@@ -29,6 +29,13 @@ pub struct Arrival {
     pub condition: Option<String>,
     pub preview: bool,
     pub simulated: bool,
+    pub recorded: Option<Recorded>,
+}
+
+/// Someone who was recorded elsewhere, and so has a name and steps of their own.
+pub struct Recorded {
+    pub pseudonym: String,
+    pub revision: u32,
 }
 
 /// A subject who is already known by the same id.
@@ -135,11 +142,13 @@ async fn add_session(
     known: Option<Known>,
 ) -> Result<Uuid> {
     check_room(tx, study, arrival).await?;
-    let design = studies::design(&mut *tx, study.id, study.revision).await?;
+    let revision = arrival.recorded.as_ref().map_or(study.revision, |recorded| recorded.revision);
+    let design = studies::design(&mut *tx, study.id, revision).await?;
     let earlier = known.as_ref().and_then(|known| known.condition.clone());
     let condition = match &arrival.condition {
         Some(asked) if design.conditions.contains(asked) => Some(asked.clone()),
         Some(_) => return Err(Error::invalid("condition", "The study has no such condition.")),
+        None if arrival.recorded.is_some() => None,
         None => match earlier.filter(|earlier| design.conditions.contains(earlier)) {
             Some(earlier) => Some(earlier),
             None => emptiest_condition(tx, study.id, &design).await?,
@@ -158,7 +167,7 @@ async fn add_session(
     .bind(Uuid::new_v4())
     .bind(study.id)
     .bind(subject)
-    .bind(i64::from(study.revision))
+    .bind(i64::from(revision))
     .bind(condition)
     .bind(steps.iter().map(|step| step.id.clone()).collect::<Vec<_>>())
     .bind(arrival.preview)
@@ -188,11 +197,10 @@ async fn emptiest_condition(
 async fn add_subject(tx: &mut PgConnection, study: Uuid, arrival: &Arrival) -> Result<Uuid> {
     let pseudonym = if arrival.preview {
         format!("preview-{}", secret::readable(6))
+    } else if let Some(recorded) = &arrival.recorded {
+        recorded.pseudonym.clone()
     } else {
-        let next = sql(
-            "update studies set subjects_named = subjects_named + 1 where id = $1 returning subjects_named",
-        );
-        format!("p{:04}", next.bind(study).value::<i32>(&mut *tx).await?)
+        next_pseudonym(tx, study).await?
     };
     sql("insert into subjects (id, study_id, pseudonym, external_id, parameters, preview)
          values ($1, $2, $3, $4, $5, $6) returning id")
@@ -204,4 +212,18 @@ async fn add_subject(tx: &mut PgConnection, study: Uuid, arrival: &Arrival) -> R
     .bind(arrival.preview)
     .value(tx)
     .await
+}
+
+/// It passes over those that recordings have brought with them.
+async fn next_pseudonym(tx: &mut PgConnection, study: Uuid) -> Result<String> {
+    loop {
+        let next = sql(
+            "update studies set subjects_named = subjects_named + 1 where id = $1 returning subjects_named",
+        );
+        let pseudonym = format!("p{:04}", next.bind(study).value::<i32>(&mut *tx).await?);
+        let taken = sql("select from subjects where study_id = $1 and pseudonym = $2");
+        if taken.bind(study).bind(&pseudonym).run(&mut *tx).await? == 0 {
+            return Ok(pseudonym);
+        }
+    }
 }

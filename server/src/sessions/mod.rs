@@ -7,13 +7,12 @@ mod record;
 
 use std::collections::BTreeMap;
 
-pub use admission::{Arrival, Credentials, admit};
+pub use admission::{Arrival, Credentials, Recorded, admit};
 pub use places::{availability, hold_place};
 pub use progress::{finish, start_run};
-pub use record::Record;
+pub use record::record;
 use sqlx::types::Json;
 use sqlx::{PgExecutor, PgPool};
-use tacit_gaze::geometry::Screen;
 use tacit_protocol::participation::{Ending, Plan, PlannedStep};
 use tacit_protocol::session::{Session, SessionState};
 use tacit_protocol::study::{Exit, Outcome};
@@ -28,11 +27,6 @@ pub const TOKEN_PREFIX: &str = "session_";
 
 /// Selects a [`Session`].
 pub const BY_ID: &str = "select * from session_documents where id = $1";
-
-/// Stands in until a session has a run.
-pub fn unknown_screen() -> Screen {
-    Screen::estimated(1280.0, 800.0)
-}
 
 pub async fn load(db: impl PgExecutor<'_>, id: Uuid) -> Result<Option<Session>> {
     sql(BY_ID).bind(id).optional(db).await
@@ -51,7 +45,7 @@ pub async fn plan(app: &App, study: &StoredStudy, session: &Session) -> Result<P
     let site_terms = crate::sites::terms::of_live_sites(&app.db, study.id, &design).await?;
     let completed_steps = if session.last_step.is_some() && session.state != SessionState::Finished
     {
-        let spans = Record::load(&app.db, session.id).await?.timeline.steps;
+        let spans = record(&app.db, session.id).await?.timeline.steps;
         spans.into_iter().filter(|span| span.completed).map(|span| span.step).collect()
     } else {
         Vec::new()

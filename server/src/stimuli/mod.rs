@@ -1,5 +1,6 @@
 //! Uploaded videos, pictures and sites. Their files are stored by the hash of their content.
 
+mod attention;
 mod media;
 mod prepare;
 mod shown;
@@ -8,19 +9,20 @@ pub mod upload;
 use std::collections::HashMap;
 use std::path::Path;
 
+pub use attention::{set_maps, set_reference_gaze};
 pub use media::{serve_file, serve_media};
 pub use prepare::{fail, make_maps, make_showable};
 use serde::Deserialize;
 use sqlx::PgExecutor;
 use tacit_gaze::attention::ContentMaps;
 use tacit_gaze::viewing::StimulusFixation;
-use tacit_media::MediaKind;
+use tacit_media::{MediaKind, sha256};
 use tacit_protocol::stimulus::{Stimulus, StimulusKind};
 use uuid::Uuid;
 
 use crate::background::blocking;
 use crate::db::{packed, sql, word};
-use crate::files::{Files, Key, sha256};
+use crate::files::{Files, Key};
 use crate::jobs::Task;
 use crate::names::checked_name;
 use crate::{App, Result, secret, studies};

@@ -23,8 +23,7 @@ pub async fn make_maps(app: &App, stored: &StoredStimulus) -> Result<()> {
         let maps = with_progress(app, stored.stimulus.id, 0.5..1.0, move |app, progress| {
             tacit_media::attention_maps(&app.ffmpeg, &app.networks, shown.path(), progress)
         });
-        let bytes = maps.await?.to_bytes().map_err(anyhow::Error::from)?;
-        app.files.write(&stored.file(MAPS), bytes).await?;
+        super::set_maps(app, stored.stimulus.study_id, &stored.content_hash, &maps.await?).await?;
     }
     Ok(())
 }

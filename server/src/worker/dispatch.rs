@@ -1,15 +1,18 @@
 //! Which code does each kind of job.
 
+use crate::calibration::Request;
 use crate::jobs::{Done, Task};
-use crate::{App, Result, calibration, preparation, retention, stimuli};
+use crate::{App, Result, analysis, calibration, preparation, retention, stimuli};
 
 impl Task {
     pub(super) async fn run(self, app: &App) -> Result<Done> {
         match self {
             Self::Prepare { stimulus } => preparation::prepare(app, stimulus).await?,
-            Self::Calibrate { session, method, forced } => {
-                return calibration::calibrate(app, session, method, forced).await;
+            Self::Calibrate { session, method, forced, asked } => {
+                let request = Request { method, forced, asked: asked || forced };
+                return calibration::calibrate(app, session, request).await;
             }
+            Self::Analyse { session } => return analysis::analyse(&app.db, session).await,
             Self::DeleteFeatures { session } => {
                 return retention::delete_features(app, session).await;
             }

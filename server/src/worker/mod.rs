@@ -11,8 +11,10 @@ use futures::FutureExt;
 use tacit_protocol::ProblemCode;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
+use uuid::Uuid;
 
 use crate::background::crashed;
+use crate::db::sql;
 use crate::jobs::queue::{self, Claim, LEASE, Release};
 use crate::jobs::{Done, Priority, Task};
 use crate::{App, Error, Result};
@@ -30,7 +32,7 @@ pub async fn work(app: App, lanes: usize) {
     tasks.spawn(lane(app.clone(), Priority::Files as i16..=Priority::Files as i16));
     for index in 0..lanes {
         let last = if index == 0 { Priority::Interim } else { Priority::Refit };
-        tasks.spawn(lane(app.clone(), Priority::Awaited as i16..=last as i16));
+        tasks.spawn(lane(app.clone(), Priority::Analysis as i16..=last as i16));
     }
     tasks.join_all().await;
 }
@@ -106,5 +108,18 @@ async fn hold(app: &App, claim: &Claim) {
     while app.stopping.run_until_cancelled(sleep(LEASE / 4)).await.is_some() {
         // Should the lease lapse, the job runs twice, which it may.
         claim.renew(&app.db).await.ok();
+    }
+}
+
+/// Waits until the study has no jobs left.
+pub async fn settle(app: &App, study: Uuid) -> anyhow::Result<()> {
+    loop {
+        let jobs = sql("select case when failed then coalesce(error, '') end from jobs
+             where study_id = $1 order by failed desc limit 1");
+        match jobs.bind(study).values::<Option<String>>(&app.db).await?.pop() {
+            Some(Some(error)) => anyhow::bail!("One of the study's jobs failed: {error}"),
+            Some(None) => sleep(Duration::from_millis(100)).await,
+            None => return Ok(()),
+        }
     }
 }

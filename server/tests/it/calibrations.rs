@@ -117,6 +117,8 @@ async fn a_step_that_differs_by_condition_stays_out_of_the_fit_unless_asked_for(
 
     adjust(&api, &study, |settings| settings.use_in_fit = [("warm-up".to_owned(), true)].into())
         .await?;
+    api.post::<()>(&format!("/studies/{}/calibrations", study.summary.id), &Recalibrate::default())
+        .await?;
     api.settled(&study).await?;
     assert_eq!(
         api.final_calibration(joined.plan.session_id).await?.calibration.state,

@@ -8,6 +8,7 @@ use tacit_protocol::calibration::{CalibrationDocument, CalibrationSummary, Sessi
 use tacit_tests::{Server, refusal};
 
 use crate::calibrations::{study_with_a_picture, watching_the_picture};
+use crate::fixtures::delete_features;
 
 #[tokio::test]
 async fn no_version_that_drew_on_an_erased_subject_remains() -> Result<()> {
@@ -31,13 +32,8 @@ async fn no_version_that_drew_on_an_erased_subject_remains() -> Result<()> {
     let results = async |scope| api.list::<SessionQuality>(&format!("{path}/quality{scope}")).await;
 
     let (listed, shown) = (versions(expired.session_id).await?, gaze(expired.session_id).await?);
-    let task = format!(r#"{{"kind": "delete_features", "session": "{}"}}"#, expired.session_id);
-    server.sql(&format!(
-        "insert into jobs (task, priority, study_id) values ('{task}', 2, '{}')",
-        study.summary.id
-    ))?;
-    api.settled(&study).await?;
-    assert_eq!(versions(expired.session_id).await?, listed, "the reserve is not shown");
+    delete_features(server, &study, expired.session_id).await?;
+    assert_eq!(versions(expired.session_id).await?, listed, "the fallback fit is not shown");
     let before = [listed, versions(intact.session_id).await?];
 
     api.delete(&format!("/subjects/{}", erased.subject_id)).await?;

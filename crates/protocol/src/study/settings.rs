@@ -5,8 +5,6 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use tacit_gaze::Method;
 
-use super::{Design, Step};
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(default, deny_unknown_fields)]
@@ -59,9 +57,5 @@ impl StudySettings {
         let compared =
             |method: &Method| *method != self.method && self.compare_methods.contains(method);
         [self.method].into_iter().chain(Method::ALL.iter().copied().filter(compared)).collect()
-    }
-
-    pub fn fits_on(&self, design: &Design, step: &Step) -> bool {
-        self.use_in_fit.get(&step.id).copied().unwrap_or_else(|| !design.differs_by_condition(step))
     }
 }

@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::{Value, json};
-use tacit_gaze::Method;
 use tacit_gaze::calibration::State;
 use tacit_gaze::geometry::ScreenPx;
 use tacit_gaze::warmup;
 use tacit_media::Ffmpeg;
-use tacit_recording::{Outcome, TrackError, track};
+use tacit_recording::{Collection, Outcome, TrackError};
 use tacit_sim::LAPTOP;
 use tacit_sim::face::DrawnFace;
 use tempfile::TempDir;
@@ -61,7 +60,10 @@ impl Folder {
         }
         let path = self.write("recording.json", format!("\u{feff}{description}"));
         let networks = tacit_models::networks(None).expect("the models");
-        Ok(track(&[path], &self.path("out"), Method::Fused, &networks, |_| {})?.remove(0))
+        let mut collection = Collection::read(&[path])?;
+        collection.add_maps(&networks, &|_| {})?;
+        let samples = collection.track(&networks, &|_| {})?;
+        Ok(collection.write(samples, &self.path("out"), &Default::default())?.remove(0))
     }
 
     fn gaze_rows(&self) -> Vec<String> {
@@ -140,6 +142,12 @@ fn a_bad_description_is_refused_by_its_cause() {
         (json!({ "subject": "../s01" }), "no slash"),
         (json!({ "screen": { "width_px": 0, "height_px": 900 } }), "`screen` needs sizes"),
         (json!({ "screen": null }), "not a recording's description"),
+        (json!({ "subject": "areas.CSV" }), "cannot end in .csv"),
+        (json!({ "stimuli": [{ "start_ms": 0 }] }), "either `file` or"),
+        (
+            json!({ "stimuli": [{ "warmup": true, "start_ms": 0, "areas": [{ "name": "a", "rect": [0, 0, 700, 400] }] }] }),
+            "in fractions of the stimulus",
+        ),
         (json!({ "camera": {} }), "either `video` or `frames`"),
         (json!({ "camera": { "video": "frames.csv" } }), "not a video"),
         (json!({ "camera": { "frames": "twice.csv" } }), "two frames have the time 0"),

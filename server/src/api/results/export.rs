@@ -8,6 +8,7 @@ use axum::extract::{Query, State};
 use axum::http::header;
 use axum::response::IntoResponse;
 use futures::{FutureExt, StreamExt};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use tacit_export::Zip;
 use tacit_protocol::account::Role;
 use tacit_protocol::analysis::{ExportQuery, MethodsParagraph, Scope};
@@ -17,7 +18,6 @@ use utoipa_axum::routes;
 use crate::access::Viewer;
 use crate::analysis::AnalysisSet;
 use crate::analysis::export::Export;
-use crate::db::word;
 use crate::http::Routes;
 use crate::{App, Error, Result};
 
@@ -29,7 +29,7 @@ pub fn routes() -> Routes {
 
 /// Export a study's tables as a zip archive
 ///
-/// It holds a data dictionary and a methods paragraph too. The export is logged.
+/// It holds a data dictionary, a methods paragraph and `export.json`, which says what was exported. The export is logged.
 #[utoipa::path(get, path = "/studies/{id}/export", params(ExportQuery, Scope), responses((status = 200, content_type = "application/zip", body = String)))]
 async fn export_study(
     State(app): State<App>,
@@ -40,11 +40,14 @@ async fn export_study(
     if (query.recruitment_ids || query.features) && access.role != Role::Owner {
         return Err(Error::forbidden("Only an owner can export recruitment ids or eye features."));
     }
-    let roster = AnalysisSet::of(&app, &access.study, &scope).await?;
-    let name = access.study.name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
-    let file =
-        format!("attachment; filename=\"{name}-{}.zip\"", word(query.format).unwrap_or_default());
-    let export = Export::new(&app.db, &roster, &scope, query, access.caller.name()).await?;
+    let set = AnalysisSet::of(&app, &access.study, &scope).await?;
+    let export = Export::new(&app.db, &set, &scope, query, access.caller.name()).await?;
+    let name = export.name();
+    let (plain, whole) = (
+        name.replace(|letter: char| !letter.is_ascii(), "-"),
+        utf8_percent_encode(&name, NON_ALPHANUMERIC),
+    );
+    let file = format!("attachment; filename*=UTF-8''{whole}.zip; filename=\"{plain}.zip\"");
     let (writer, reader) = tokio::io::duplex(CHUNK_BYTES);
     let written =
         export.write(Zip::new(BufWriter::with_capacity(CHUNK_BYTES, SyncIoBridge::new(writer))));
@@ -67,9 +70,9 @@ async fn get_methods_paragraph(
     access: Viewer,
     Query(scope): Query<Scope>,
 ) -> Result<Json<MethodsParagraph>> {
-    let roster = AnalysisSet::of(&app, &access.study, &scope).await?;
-    let paragraph = async { Ok(MethodsParagraph { text: roster.methods_paragraph(&scope) }) };
+    let set = AnalysisSet::of(&app, &access.study, &scope).await?;
+    let paragraph = async { Ok(MethodsParagraph { text: set.methods_paragraph(&scope) }) };
     Ok(Json(MethodsParagraph::clone(
-        &*app.caches.small.get((&roster.stamp, &scope), paragraph).await?,
+        &*app.caches.small.get((&set.stamp, &scope), paragraph).await?,
     )))
 }

@@ -6,11 +6,9 @@ use axum::http::StatusCode;
 use tacit_protocol::analysis::{Analysis, NewAnalysis};
 use tacit_protocol::{Paged, Paging};
 use utoipa_axum::routes;
-use uuid::Uuid;
 
 use crate::access::{Owner, Viewer};
-use crate::analysis::AnalysisSet;
-use crate::analysis::frozen::BY_ID;
+use crate::analysis::frozen::freeze;
 use crate::db::sql;
 use crate::http::{Created, Input, Routes, created};
 use crate::names::checked_name;
@@ -41,35 +39,7 @@ async fn freeze_analysis(
     access: Owner,
     Input(new): Input<NewAnalysis>,
 ) -> Result<Created<Analysis>> {
-    let (id, name) = (Uuid::new_v4(), checked_name("name", &new.name)?);
-    let mut roster = AnalysisSet::load(&app.db, &access.study, None).await?;
-    let surfaces = roster
-        .surfaces(&app.db, None)
-        .await?
-        .into_iter()
-        .filter(|surface| !surface.areas.is_empty());
-    roster.settings.areas =
-        Some(surfaces.map(|surface| (surface.stage.id, surface.areas)).collect());
-
-    let mut tx = app.db.begin().await?;
-    sql("insert into analyses (id, study_id, name, settings, frozen_sessions) values ($1, $2, $3, $4, $5)")
-        .bind(id)
-        .bind(roster.study)
-        .bind(name)
-        .bind(sqlx::types::Json(&roster.settings))
-        .bind(roster.entries().len() as i32)
-        .run(&mut *tx)
-        .await?;
-    let sessions = sql("insert into analysis_sessions
-         select $1, (entry #>> '{quality,session_id}')::uuid, entry from jsonb_array_elements($2) entry");
-    sessions
-        .bind(id)
-        .bind(sqlx::types::Json(Vec::from_iter(roster.entries())))
-        .run(&mut *tx)
-        .await?;
-    let analysis = sql(BY_ID).bind(id).one(&mut *tx).await?;
-    tx.commit().await?;
-    Ok(created(analysis))
+    Ok(created(freeze(&app.db, &access.study, &checked_name("name", &new.name)?).await?))
 }
 
 /// Get a frozen analysis

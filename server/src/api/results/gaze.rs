@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::{Path, Query, State};
-use tacit_pipeline::{Digest, Scanpath, Track, Viewed};
+use tacit_pipeline::Track;
+use tacit_pipeline::results::{Digest, Viewed};
 use tacit_protocol::analysis::{
-    AreaResults, ElementLooks, Heatmap, Scope, SessionQuality, TimeWindow, Trial,
+    AreaResults, ElementLooks, Heatmap, Scope, SessionQuality, TimeWindow, Trial, TrialExclusion,
 };
 use tacit_protocol::{Paged, Paging};
 use utoipa_axum::routes;
@@ -15,11 +16,11 @@ use uuid::Uuid;
 use super::quality::page;
 use super::surfaces::SurfacePath;
 use crate::access::Viewer;
-use crate::analysis::roster::AnalysisSet;
+use crate::analysis::set::AnalysisSet;
 use crate::analysis::store::unpack;
 use crate::analysis::surfaces::StoredSurface;
 use crate::background::blocking;
-use crate::cache::ByCalibration;
+use crate::cache::ByResult;
 use crate::http::Routes;
 use crate::{App, Result};
 
@@ -34,52 +35,57 @@ pub fn routes() -> Routes {
         .routes(routes!(get_area_results))
 }
 
-/// A calibration never changes, so these name all that is known of the sessions' gaze.
-pub(super) fn calibrations(shown: &[(Uuid, &SessionQuality)]) -> Vec<Uuid> {
-    shown.iter().map(|(calibration, _)| *calibration).collect()
+/// A result never changes, so these name all that is known of the sessions' gaze.
+pub(super) fn results(shown: &[(Uuid, &SessionQuality)]) -> Vec<Uuid> {
+    shown.iter().map(|(result, _)| *result).collect()
 }
 
 /// One surface, as the sessions of a scope saw it.
 struct View {
     app: App,
-    roster: Arc<AnalysisSet>,
+    set: Arc<AnalysisSet>,
     scope: Scope,
-    surface: StoredSurface,
-    calibrations: Vec<Uuid>,
+    stored: StoredSurface,
+    results: Vec<Uuid>,
 }
 
 impl View {
     async fn new(app: App, access: Viewer, path: SurfacePath, scope: Scope) -> Result<Self> {
-        let roster = AnalysisSet::of(&app, &access.study, &scope).await?;
-        let surface = roster.surface(&app.db, &path.surface).await?;
-        Ok(Self { calibrations: calibrations(&roster.shown(&scope)), app, roster, scope, surface })
+        let set = AnalysisSet::of(&app, &access.study, &scope).await?;
+        let stored = set.surface(&app.db, &path.surface).await?;
+        Ok(Self { results: results(&set.shown(&scope)), app, set, scope, stored })
     }
 
-    async fn digests(&self) -> Result<Arc<ByCalibration<Digest>>> {
-        let Self { app, roster, surface, calibrations, .. } = self;
-        let load = |missing| async move {
-            let rows = self.column("select calibration_id, looks from trials where surface_id = $1 and calibration_id = any($2)", missing).await?;
-            let digest =
-                |(id, looks): (Uuid, Vec<u8>)| Ok((id, unpack::<Scanpath>(&looks)?.into()));
+    async fn digests(&self) -> Result<Arc<ByResult<Digest>>> {
+        let Self { app, set, stored, results, .. } = self;
+        let load = |missing: Vec<Uuid>| async move {
+            let rows = "select result_id, exclusion, scanpath from trials where surface_id = $1 and result_id = any($2)";
+            let rows = sqlx::query_as(rows)
+                .bind(&stored.surface.id)
+                .bind(missing)
+                .fetch_all(&app.db)
+                .await?;
+            let digest = |(id, exclusion, scanpath): (
+                Uuid,
+                Option<sqlx::types::Json<TrialExclusion>>,
+                Vec<u8>,
+            )| {
+                Ok((id, Digest::new(unpack(&scanpath)?, exclusion.map(|why| why.0))))
+            };
             blocking(move || rows.into_iter().map(digest).collect()).await?
         };
-        let key = (roster.study, roster.analysis, &surface.stage.id);
-        app.caches.large.by_calibration(key, calibrations, roster.calibrations(), load).await
+        let key = (set.study, set.analysis(), &stored.surface.id);
+        app.caches.large.by_result(key, results, set.results(), load).await
     }
 
-    async fn column(&self, query: &'static str, of: Vec<Uuid>) -> Result<Vec<(Uuid, Vec<u8>)>> {
-        Ok(sqlx::query_as(query)
-            .bind(&self.surface.stage.id)
-            .bind(of)
-            .fetch_all(&self.app.db)
-            .await?)
-    }
-
-    fn trials<'a>(&'a self, digests: &'a ByCalibration<Digest>) -> Vec<(Uuid, Viewed<'a>)> {
-        let viewed = |(calibration, session)| {
-            Some((calibration, Viewed { session, digest: digests.get(&calibration)?.as_deref()? }))
+    /// Those that count, or else the one of the session that is asked for.
+    fn trials<'a>(&'a self, digests: &'a ByResult<Digest>) -> Vec<(Uuid, Viewed<'a>)> {
+        let viewed = |(result, session)| {
+            let digest = digests.get(&result)?.as_deref()?;
+            let is_shown = digest.exclusion.is_none() || self.scope.session.is_some();
+            is_shown.then_some((result, Viewed { session, digest }))
         };
-        self.roster.shown(&self.scope).into_iter().filter_map(viewed).collect()
+        self.set.shown(&self.scope).into_iter().filter_map(viewed).collect()
     }
 
     /// What `work` makes of the trials. `given` names all else that it uses.
@@ -88,14 +94,16 @@ impl View {
         given: String,
         work: impl FnOnce(&StoredSurface, &[Viewed]) -> T + Send + 'static,
     ) -> Result<Arc<T>> {
-        let (app, key) =
-            (self.app.clone(), (self.surface.stage.id.clone(), self.calibrations.clone(), given));
+        let (app, key) = (
+            self.app.clone(),
+            (self.stored.surface.id.clone(), self.results.clone(), self.scope.session, given),
+        );
         let compute = async move {
             let digests = self.digests().await?;
             blocking(move || {
                 let trials: Vec<_> =
                     self.trials(&digests).into_iter().map(|trial| trial.1).collect();
-                work(&self.surface, &trials)
+                work(&self.stored, &trials)
             })
             .await
         };
@@ -113,8 +121,9 @@ async fn get_heatmap(
     Query(window): Query<TimeWindow>,
 ) -> Result<Json<Heatmap>> {
     let view = View::new(app, access, path, scope).await?;
-    let heatmap = view
-        .compute(format!("{window:?}"), move |_, trials| tacit_pipeline::heatmap(trials, &window));
+    let heatmap = view.compute(format!("{window:?}"), move |_, trials| {
+        tacit_pipeline::results::heatmap(trials, &window)
+    });
     Ok(Json(Heatmap::clone(&*heatmap.await?)))
 }
 
@@ -128,9 +137,10 @@ async fn list_elements(
     Query(paging): Query<Paging>,
 ) -> Result<Json<Paged<ElementLooks>>> {
     let view = View::new(app, access, path, scope).await?;
-    let study = view.roster.study.to_string();
-    let elements = view
-        .compute(study, |surface, trials| tacit_pipeline::element_looks(&surface.stage, trials));
+    let study = view.set.study.to_string();
+    let elements = view.compute(study, |stored, trials| {
+        tacit_pipeline::results::element_dwells(&stored.surface, trials)
+    });
     Ok(Json(page(&elements.await?, paging, ElementLooks::clone)))
 }
 
@@ -143,9 +153,9 @@ async fn get_area_results(
     Query(scope): Query<Scope>,
 ) -> Result<Json<AreaResults>> {
     let view = View::new(app, access, path, scope).await?;
-    let areas = format!("{:?}", view.surface.areas);
-    let results = view.compute(areas, |StoredSurface { stage, areas, .. }, trials| {
-        tacit_pipeline::area_results(stage, areas, trials)
+    let areas = format!("{:?}", view.stored.areas);
+    let results = view.compute(areas, |StoredSurface { surface, areas, .. }, trials| {
+        tacit_pipeline::results::area_results(surface, areas, trials)
     });
     Ok(Json(AreaResults::clone(&*results.await?)))
 }
@@ -166,12 +176,17 @@ async fn list_trials(
     let limit = Some(paging.limit.unwrap_or(u32::MAX).min(TRIALS_PER_PAGE));
     let Paged { items, total, next_offset } =
         page(&view.trials(&digests), Paging { limit, ..paging }, |&trial| trial);
-    let tracks = "select calibration_id, track from trials where surface_id = $1 and calibration_id = any($2)";
-    let tracks = view.column(tracks, items.iter().map(|trial| trial.0).collect()).await?;
+    let tracks =
+        "select result_id, track from trials where surface_id = $1 and result_id = any($2)";
+    let tracks = sqlx::query_as::<_, (Uuid, Vec<u8>)>(tracks).bind(&view.stored.surface.id);
+    let tracks = tracks
+        .bind(Vec::from_iter(items.iter().map(|trial| trial.0)))
+        .fetch_all(&view.app.db)
+        .await?;
     let mut trials = Vec::new();
-    for (calibration, viewed) in items {
-        if let Some((_, track)) = tracks.iter().find(|track| track.0 == calibration) {
-            trials.push(viewed.replay(calibration, unpack::<Track>(track)?));
+    for (result, viewed) in items {
+        if let Some((_, track)) = tracks.iter().find(|track| track.0 == result) {
+            trials.push(viewed.replay(unpack::<Track>(track)?));
         }
     }
     Ok(Json(Paged { items: trials, total, next_offset }))

@@ -11,7 +11,7 @@ use tacit_protocol::{Paged, Paging};
 use utoipa_axum::routes;
 
 use crate::access::{Owner, Viewer};
-use crate::analysis::roster::{self, AnalysisSet};
+use crate::analysis::set::{self, AnalysisSet};
 use crate::db::sql;
 use crate::http::{Input, Routes};
 use crate::{App, Error, Result};
@@ -39,10 +39,11 @@ async fn get_overview(
     access: Viewer,
     Query(scope): Query<Scope>,
 ) -> Result<Json<Overview>> {
-    let roster = AnalysisSet::of(&app, &access.study, &scope).await?;
-    let (method, design) = (roster.settings.method, &roster.settings.design);
-    let overview = async { Ok(tacit_pipeline::overview(method, design, &roster.within(&scope))) };
-    Ok(Json(Overview::clone(&*app.caches.small.get((&roster.stamp, &scope), overview).await?)))
+    let set = AnalysisSet::of(&app, &access.study, &scope).await?;
+    let (method, design) = (set.settings.method, &set.settings.design);
+    let overview =
+        async { Ok(tacit_pipeline::results::overview(method, design, &set.within(&scope))) };
+    Ok(Json(Overview::clone(&*app.caches.small.get((&set.stamp, &scope), overview).await?)))
 }
 
 /// List the quality of a study's sessions
@@ -54,13 +55,17 @@ async fn list_quality(
     Query(query): Query<QualityQuery>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<Paged<SessionQuality>>> {
-    let roster = AnalysisSet::of(&app, &access.study, &scope).await?;
-    let mut rows: Vec<_> = roster.within(&scope).into_iter().map(|entry| &entry.quality).collect();
+    let set = AnalysisSet::of(&app, &access.study, &scope).await?;
+    let mut rows: Vec<_> = set.within(&scope).into_iter().map(|entry| &entry.quality).collect();
     rows.retain(|row| {
         (query.grade.is_none() || query.grade == row.grade)
             && query.excluded.is_none_or(|excluded| excluded == row.exclusion.is_some())
     });
-    tacit_pipeline::sort(&mut rows, query.sort.unwrap_or(QualitySort::Started), query.descending);
+    tacit_pipeline::results::sort(
+        &mut rows,
+        query.sort.unwrap_or(QualitySort::Started),
+        query.descending,
+    );
     Ok(Json(page(&rows, paging, |&row| row.clone())))
 }
 
@@ -70,7 +75,7 @@ async fn get_exclusion_rules(
     State(app): State<App>,
     access: Viewer,
 ) -> Result<Json<ExclusionRules>> {
-    Ok(Json(roster::rules(&app.db, access.study.id).await?))
+    Ok(Json(set::rules(&app.db, access.study.id).await?))
 }
 
 /// Set a study's exclusion rules
@@ -80,7 +85,7 @@ async fn set_exclusion_rules(
     access: Owner,
     Input(rules): Input<ExclusionRules>,
 ) -> Result<Json<ExclusionRules>> {
-    Error::check(tacit_pipeline::rule_faults(&rules))?;
+    Error::check(tacit_pipeline::results::rule_faults(&rules))?;
     let set = sql(
         "insert into exclusion_rules values ($1, $2) on conflict (study_id) do update set rules = $2",
     );

@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use axum::Json;
 use axum::extract::{Path, Query, State};
 use serde::Deserialize;
-use tacit_pipeline::{Source, StimulusSurface, typical_error};
+use tacit_pipeline::results::typical_error;
+use tacit_pipeline::{Source, StimulusSurface};
 use tacit_protocol::analysis::{Areas, Background, Scope, SessionQuality, Surface};
-use tacit_protocol::study::{Design, SiteSource, Step};
+use tacit_protocol::study::{Design, SiteSource};
 use tacit_protocol::{Paged, Paging};
 use url::Url;
 use utoipa::IntoParams;
@@ -40,38 +41,41 @@ pub struct SurfacePath {
 #[derive(Clone, Copy, Default)]
 struct Seen {
     trials: u32,
+    excluded_trials: u32,
     duration_ms: f64,
     error: Option<([f64; 2], bool)>,
 }
 
-/// A calibration's trials: each one's surface, duration and degree.
-type Visits = Vec<(String, f64, [f64; 2])>;
+/// A result's trials: each one's surface, duration and degree, and whether it counts.
+type Visits = Vec<(String, f64, [f64; 2], bool)>;
 
-async fn seen(app: &App, roster: &AnalysisSet, scope: &Scope) -> Result<HashMap<String, Seen>> {
+async fn seen(app: &App, set: &AnalysisSet, scope: &Scope) -> Result<HashMap<String, Seen>> {
     let load = |missing: Vec<Uuid>| async {
-        let visits =
-            "select calibration_id, json_agg(json_build_array(surface_id, duration_ms, degree))
-             from trials where calibration_id = any($1) group by 1";
+        let visits = "select result_id, json_agg(json_build_array(surface_id, duration_ms, degree, exclusion is null))
+             from trials where result_id = any($1) group by 1";
         let visits: Vec<(Uuid, sqlx::types::Json<Visits>)> =
             sqlx::query_as(visits).bind(missing).fetch_all(&app.db).await?;
         Ok(visits.into_iter().map(|(id, visits)| (id, visits.0)).collect())
     };
-    let (shown, key) = (roster.shown(scope), (roster.study, roster.analysis));
-    let wanted = super::gaze::calibrations(&shown);
-    let visits =
-        app.caches.studies.by_calibration(key, &wanted, roster.calibrations(), load).await?;
-    let mut surfaces = HashMap::<&str, (f64, Vec<(&SessionQuality, [f64; 2])>)>::new();
-    for (calibration, session) in shown {
-        for (surface, duration_ms, degree) in visits[&calibration].as_deref().into_iter().flatten()
+    let (shown, key) = (set.shown(scope), (set.study, set.analysis()));
+    let wanted = super::gaze::results(&shown);
+    let visits = app.caches.studies.by_result(key, &wanted, set.results(), load).await?;
+    let mut surfaces = HashMap::<&str, (Seen, Vec<(&SessionQuality, [f64; 2])>)>::new();
+    for (result, session) in shown {
+        for (surface, duration_ms, degree, counts) in
+            visits[&result].as_deref().into_iter().flatten()
         {
-            let (longest_ms, degrees) = surfaces.entry(surface).or_default();
-            *longest_ms = longest_ms.max(*duration_ms);
-            degrees.push((session, *degree));
+            let (seen, degrees) = surfaces.entry(surface).or_default();
+            seen.duration_ms = seen.duration_ms.max(*duration_ms);
+            seen.excluded_trials += u32::from(!counts);
+            degrees.extend(counts.then_some((session, *degree)));
         }
     }
-    let each = surfaces.into_iter().map(|(id, (duration_ms, degrees))| {
-        let trials = degrees.len() as u32;
-        (id.to_owned(), Seen { trials, duration_ms, error: typical_error(&degrees) })
+    let each = surfaces.into_iter().map(|(id, (seen, degrees))| {
+        (
+            id.to_owned(),
+            Seen { trials: degrees.len() as u32, error: typical_error(&degrees), ..seen },
+        )
     });
     Ok(each.collect())
 }
@@ -86,21 +90,27 @@ async fn list_surfaces(
     Query(scope): Query<Scope>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<Paged<Surface>>> {
-    let roster = AnalysisSet::of(&app, &access.study, &scope).await?;
-    let design = &roster.settings.design;
-    let seen = app.caches.small.get((roster.stamp, &scope), seen(&app, &roster, &scope)).await?;
-    let uploads = stimuli::of_study(&app.db, roster.study).await?;
-    let listed = |StoredSurface { stage, areas, .. }: StoredSurface| {
-        let planned = design
-            .step(&stage.step)
-            .and_then(StimulusSurface::of_step)
-            .is_some_and(|own| own.id == stage.id);
+    let set = AnalysisSet::of(&app, &access.study, &scope).await?;
+    let design = &set.settings.design;
+    let seen = app.caches.small.get((set.stamp, &scope), seen(&app, &set, &scope)).await?;
+    let earlier = app.caches.small.get(set.stamp, set.designs(&app.db)).await?;
+    let uploads = stimuli::of_study(&app.db, set.study).await?;
+    let listed = |StoredSurface { surface, areas, .. }: StoredSurface| {
+        let step_in = |design: &'_ Design| {
+            design
+                .step(&surface.step)
+                .filter(|step| surface.is_shown_by(step))
+                .map(|step| step.title().to_owned())
+        };
+        let planned = surface.source.is_media() && step_in(design).is_some();
+        // A stimulus that has been replaced keeps the name under which it was seen.
+        let name = [design].into_iter().chain(earlier.values().rev()).find_map(step_in);
         let seen =
-            seen.get(&stage.id).copied().or((planned || !areas.is_empty()).then(Seen::default))?;
-        describe(stage, seen, design, &uploads)
+            seen.get(&surface.id).copied().or((planned || !areas.is_empty()).then(Seen::default))?;
+        describe(surface, name, seen, &uploads)
     };
     let mut surfaces: Vec<_> =
-        roster.surfaces(&app.db, None).await?.into_iter().filter_map(listed).collect();
+        set.surfaces(&app.db, None).await?.into_iter().filter_map(listed).collect();
     surfaces.sort_by_key(|surface| {
         let place = design.steps.iter().position(|step| step.id == surface.step);
         (place.unwrap_or(usize::MAX), std::cmp::Reverse(surface.trials))
@@ -109,15 +119,15 @@ async fn list_surfaces(
 }
 
 fn describe(
-    stage: StimulusSurface,
+    surface: StimulusSurface,
+    name: Option<String>,
     seen: Seen,
-    design: &Design,
     uploads: &HashMap<Uuid, StoredStimulus>,
 ) -> Option<Surface> {
     let media = |stimulus| uploads.get(stimulus)?.stimulus.media.clone();
-    let step = design.step(&stage.step).map(Step::title);
-    let (mut name, mut duration_ms) = (step.unwrap_or(&stage.step).to_owned(), seen.duration_ms);
-    let (background, (width, height)) = match &stage.source {
+    let (mut name, mut duration_ms) =
+        (name.unwrap_or_else(|| surface.step.clone()), seen.duration_ms);
+    let (background, (width, height)) = match &surface.source {
         Source::Warmup => (Background::Warmup, WARMUP_SIZE),
         Source::Picture { stimulus } => {
             let media = media(stimulus)?;
@@ -129,7 +139,7 @@ fn describe(
             (Background::Video { url: media.url }, (media.width.into(), media.height.into()))
         }
         Source::Page { site, url, width, height } => {
-            name = format!("{name}: {}", stage.source.name());
+            name = format!("{name}: {}", surface.source.name());
             let url = match site {
                 SiteSource::Hosted { stimulus } => within(&media(stimulus)?.url, url),
                 SiteSource::Live { url: home } => within(home, url),
@@ -139,7 +149,7 @@ fn describe(
     };
     let (error, error_measured) = seen.error.unzip();
     let (StimulusSurface { id, step, .. }, error_measured) =
-        (stage, error_measured.unwrap_or(false));
+        (surface, error_measured.unwrap_or(false));
     Some(Surface {
         id,
         step,
@@ -149,7 +159,7 @@ fn describe(
         height,
         duration_ms,
         trials: seen.trials,
-        excluded_trials: 0,
+        excluded_trials: seen.excluded_trials,
         error,
         error_measured,
     })
@@ -177,9 +187,8 @@ async fn get_areas(
     Path(path): Path<SurfacePath>,
     Query(scope): Query<Scope>,
 ) -> Result<Json<Areas>> {
-    let roster = AnalysisSet::of(&app, &access.study, &scope).await?;
-    let StoredSurface { areas, areas_revision, .. } =
-        roster.surface(&app.db, &path.surface).await?;
+    let set = AnalysisSet::of(&app, &access.study, &scope).await?;
+    let StoredSurface { areas, areas_revision, .. } = set.surface(&app.db, &path.surface).await?;
     Ok(Json(Areas { areas, revision: scope.analysis.is_none().then_some(areas_revision) }))
 }
 
@@ -194,8 +203,8 @@ async fn put_areas(
     let study = access.study;
     let design = studies::design(&app.db, study.id, study.revision).await?;
     let surface = stored(&app.db, study.id, &design, Some(&path.surface)).await?.pop();
-    let stage = surface.ok_or_else(|| Error::not_found("surface"))?.stage;
-    let revision = set_areas(&app.db, study.id, stage, &areas).await?;
+    let surface = surface.ok_or_else(|| Error::not_found("surface"))?.surface;
+    let revision = set_areas(&app.db, study.id, surface, &areas).await?;
     Ok(Json(Areas { revision: Some(revision), ..areas }))
 }
 

@@ -193,7 +193,8 @@ async fn expect_as_built(api: &Api, study: &Study, shop: &Shop) -> Result<()> {
     assert_eq!(settings.compare_methods, [Method::Explicit]);
     assert_eq!(settings.method_settings.wang_ji.centre_weight, 0.0);
     assert_eq!(settings.retention.delete_features_after_days, Some(30));
-    let fitted = [1, 2, 3].map(|step| settings.fits_on(design, &design.steps[step]));
+    let fit = tacit_pipeline::FitSettings::from(settings);
+    let fitted = [1, 2, 3].map(|step| fit.usable(design, &design.steps[step].id).is_some());
     assert_eq!(
         fitted,
         [true, false, true],

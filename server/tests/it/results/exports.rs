@@ -1,10 +1,12 @@
-use anyhow::Result;
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
 use tacit_protocol::analysis::{Analysis, ExclusionRules, NewAnalysis};
 use tacit_protocol::calibration::{Recalibrate, SessionGaze};
 use tacit_protocol::operations::AuditEntry;
 use tacit_protocol::study::StepKind;
 
-use super::{Lab, left_part, rows};
+use super::{Files, Lab, left_part, rows};
+use crate::fixtures::reanalyse;
 
 #[tokio::test]
 async fn tables_hold_every_sample_and_no_identity_unless_asked() -> Result<()> {
@@ -57,7 +59,15 @@ async fn a_frozen_analysis_changes_only_by_erasure() -> Result<()> {
         Ok([export("csv").await?, export("parquet").await?, export("bids").await?])
     };
     let before = exports().await?;
-    assert!(before[0] == lab.export("format=csv").await?);
+    let live = lab.export("format=csv").await?;
+    let differing = before[0].iter().filter(|(name, file)| live[*name] != **file);
+    assert_eq!(Vec::from_iter(differing.map(|(name, _)| name)), ["export.json"]);
+    let contents = |files: &Files| serde_json::from_slice::<Value>(&files["export.json"]);
+    assert_eq!(contents(&before[0])?["frozen_analysis"]["name"], "First");
+    assert_eq!(contents(&live)?["frozen_analysis"], Value::Null);
+    let narrowed = format!("{}/export?analysis={}&condition=a", lab.path, frozen.id);
+    let narrowed = lab.api.request(reqwest::Method::GET, &narrowed).send().await?;
+    assert!(narrowed.headers()["content-disposition"].to_str()?.contains("Lab-First-a-csv.zip"));
 
     lab.api
         .post::<()>(
@@ -69,6 +79,8 @@ async fn a_frozen_analysis_changes_only_by_erasure() -> Result<()> {
     lab.mark(left_part(0.9)).await?;
     let rules = ExclusionRules { min_rate_hz: Some(100.0), ..Default::default() };
     lab.put(&format!("{}/exclusion-rules", lab.path), &rules).await?;
+    lab.put(&format!("{}/analysis-settings", lab.path), &json!({ "camera_lag_ms": 200 })).await?;
+    reanalyse(&lab.api, &lab.study).await?;
     assert!(exports().await? == before);
     assert_eq!(
         rows(&lab.export("").await?["quality.csv"])?[0]["calibration_version"].parse::<u32>()? - 1,
@@ -82,6 +94,13 @@ async fn a_frozen_analysis_changes_only_by_erasure() -> Result<()> {
         (false, true, 1, 1)
     );
     let [after, ..] = exports().await?;
+    let when = amended.amended_at.context("no time")?;
+    assert_eq!(
+        contents(&after)?["frozen_analysis"]["amended"],
+        json!({ "at": when, "erased_sessions": 1 })
+    );
+    let said = format!("amended after it was frozen, last on {}", when.date_naive());
+    assert!(String::from_utf8_lossy(&after["methods.txt"]).contains(&said));
     assert!(
         after
             .values()

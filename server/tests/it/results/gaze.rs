@@ -98,6 +98,9 @@ async fn pages_of_differing_layout_are_combined_by_element() -> Result<()> {
         fixations.iter().filter(|row| row["element"] == "#wool").count() * 10
             >= fixations.len() * 8
     );
+    let in_wool = fixations.iter().filter(|row| row["elements"].contains("\"#wool\""));
+    let dwell_ms: f64 = in_wool.filter_map(|row| row["duration"].parse::<f64>().ok()).sum();
+    assert!((dwell_ms / 2.0 - wool.mean_dwell_ms).abs() < 1.0);
     lab.mark(Region::Element { selector: "#absent".into() }).await?;
     let areas = rows(&lab.export("").await?["areas.csv"])?;
     assert!(

@@ -4,15 +4,14 @@ mod demo;
 mod exports;
 mod gaze;
 mod quality;
-
-use std::collections::{BTreeMap, HashMap};
-use std::io::{Cursor, Read};
+mod reanalysis;
+mod recordings;
+mod reporting;
 
 use anyhow::Result;
-use reqwest::Method;
 use serde::Serialize;
 use tacit_gaze::geometry::StimulusPoint;
-use tacit_protocol::analysis::{Area, Areas, Keyframe, Region, Shape, Surface};
+use tacit_protocol::analysis::{Area, Areas, Region, Surface};
 use tacit_protocol::event::TargetPurpose;
 use tacit_protocol::session::{NewSession, Session};
 use tacit_protocol::study::{
@@ -20,6 +19,8 @@ use tacit_protocol::study::{
 };
 use tacit_sim::{Recording, Span};
 use tacit_tests::{Api, Server, Take};
+
+use crate::fixtures::{Files, export, left_part, rows};
 
 /// A study that is calibrated on targets, so that its results do not depend on an implicit method.
 /// It shows `step` between calibration and validation.
@@ -104,26 +105,7 @@ impl Lab {
         Ok(route)
     }
 
-    async fn export(&self, query: &str) -> Result<BTreeMap<String, Vec<u8>>> {
-        let response =
-            self.api.request(Method::GET, &format!("{}/export?{query}", self.path)).send().await?;
-        let mut archive =
-            zip::ZipArchive::new(Cursor::new(response.error_for_status()?.bytes().await?))?;
-        let count = archive.len();
-        let file = |index| {
-            let (mut file, mut bytes) = (archive.by_index(index)?, Vec::new());
-            file.read_to_end(&mut bytes)?;
-            Ok((file.name()?.to_string(), bytes))
-        };
-        (0..count).map(file).collect()
+    async fn export(&self, query: &str) -> Result<Files> {
+        export(&self.api, &self.study, query).await
     }
-}
-
-fn left_part(width: f64) -> Region {
-    let shape = Some(Shape::Rectangle { left: -0.2, top: -0.2, width: width + 0.2, height: 1.4 });
-    Region::Shape { keyframes: vec![Keyframe { time_ms: 0.0, shape }] }
-}
-
-fn rows(file: &[u8]) -> Result<Vec<HashMap<String, String>>> {
-    Ok(csv::Reader::from_reader(file).deserialize().collect::<Result<_, _>>()?)
 }

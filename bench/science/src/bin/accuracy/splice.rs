@@ -11,7 +11,8 @@ use tacit_gaze::geometry::ScreenPx;
 use tacit_gaze::viewing::{Content, Stimulus, Target};
 use tacit_gaze::{Calibration, Method, Sample, Viewing};
 use tacit_media::{Ffmpeg, attention_maps};
-use tacit_recording::cohort::{Member, calibrate_together};
+use tacit_pipeline::SessionViewing;
+use tacit_pipeline::cohort::calibrate_together;
 use tacit_sim::{Scanpath, show};
 
 use crate::people::Person;
@@ -98,7 +99,7 @@ impl Splicer<'_> {
 
 impl Scenario {
     /// Subjects who all saw the same stimuli, which the seed picks.
-    pub fn members(&self, material: &Material, seed: u64) -> Vec<Member> {
+    pub fn members(&self, material: &Material, seed: u64) -> Vec<SessionViewing> {
         let mut random = StdRng::seed_from_u64(seed);
         let mut clips: Vec<_> =
             if self.pages { &material.pages } else { &material.videos }.iter().collect();
@@ -144,20 +145,28 @@ impl Scenario {
                 clock_ms += clip.duration_ms;
             }
             let shared = if self.cohort { 0 } else { 1000 * subject };
-            Member {
-                keys: (shared..shared + splicer.viewing.stimuli.len()).collect(),
-                viewing: splicer.viewing,
-            }
+            // As in a study, people share their gaze on all but the warm-up.
+            let content = |(key, stimulus): (usize, &Stimulus)| {
+                (!matches!(stimulus.content, Content::Warmup)).then(|| key.to_string())
+            };
+            let contents = (shared..).zip(&splicer.viewing.stimuli).map(content).collect();
+            SessionViewing { viewing: splicer.viewing, contents, setups: Vec::new() }
         };
         (0..if self.cohort { 8 } else { 4 }).map(member).collect()
     }
 
     pub fn run(&self, material: &Material, method: Method, seed: u64) -> Vec<Outcome> {
-        let calibrations = calibrate_together(method, &mut self.members(material, seed));
+        let calibrations =
+            calibrate_together(method, &Default::default(), &mut self.members(material, seed));
         let outcome = |(calibration, person): (Calibration, &Person)| Outcome {
             error_deg: person.error_deg(&calibration),
             calibration,
         };
-        calibrations.into_iter().zip(material.people.iter().cycle()).map(outcome).collect()
+        calibrations
+            .into_iter()
+            .map(|each| each.last)
+            .zip(material.people.iter().cycle())
+            .map(outcome)
+            .collect()
     }
 }

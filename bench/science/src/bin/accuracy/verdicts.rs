@@ -6,7 +6,7 @@ use tacit_gaze::attention::{ContentFrame, ContentMaps, Face};
 use tacit_gaze::geometry::StimulusPoint;
 use tacit_gaze::statistics::{correlation, mean};
 use tacit_gaze::{Calibration, Method};
-use tacit_recording::cohort::Member;
+use tacit_pipeline::SessionViewing;
 use tacit_sim::{Scene, WebcamSubject};
 
 use crate::splice::{Material, Outcome, Scenario};
@@ -77,7 +77,7 @@ impl Viewer {
 /// Spliced subjects whose stimuli are swapped for those of another seed.
 pub fn wrongly_paired(material: &Material, scenario: Scenario, seed: u64) -> Vec<Calibration> {
     let [mut members, others] = [seed, !seed].map(|seed| scenario.members(material, seed));
-    let calibration = |(member, other): (&mut Member, Member)| {
+    let calibration = |(member, other): (&mut SessionViewing, SessionViewing)| {
         (member.viewing.stimuli, member.viewing.presentations) =
             (other.viewing.stimuli, other.viewing.presentations);
         fit(Method::Fused, &member.viewing)

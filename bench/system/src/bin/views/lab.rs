@@ -42,6 +42,8 @@ impl Lab {
         let settings = Some(StudySettings { method: Method::CentrePrior, ..Default::default() });
         let change = StudyChange { settings, state: Some(StudyState::Open), ..Default::default() };
         first.api.change_study(&study, change).await?;
+        let recalibrate = tacit_protocol::calibration::Recalibrate::default();
+        first.api.post::<()>(&format!("{}/calibrations", first.study), &recalibrate).await?;
         first.settle().await?;
 
         let (server, folder) = (Server::start(&["--no-sample"])?, tempfile::tempdir()?);

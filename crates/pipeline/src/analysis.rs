@@ -1,0 +1,196 @@
+//! From a session's gaze to its trials. It needs no eye features, so it can be done again at any
+//! time, with other settings.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+use tacit_gaze::geometry::Screen;
+use tacit_gaze::measures::{FixationFilter, FixationLimits, GazeSample};
+use tacit_gaze::warmup;
+use tacit_protocol::analysis::{AnalysisSettings, TrialExclusion};
+use tacit_protocol::study::{Design, StepKind};
+use tacit_protocol::timeline::{StepSpan, Timeline};
+use uuid::Uuid;
+
+use crate::gaze::SessionGaze;
+use crate::placing::{Placer, Span, unplaced};
+use crate::quality::{QualityMeasures, SetupQuality};
+use crate::surface::StimulusSurface;
+use crate::trial::{Scanpath, Track, TrialRecord};
+
+/// A stimulus that was seen this far is whole, though its step's end never came.
+const WHOLE_SHARE: f64 = 0.95;
+
+/// All that decides an analysis, besides the session.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Recipe {
+    pub version: u32,
+    pub settings: AnalysisSettings,
+}
+
+impl Recipe {
+    /// Raise it when the same gaze and settings would give other trials. Stored results stay, and
+    /// their owners are offered the new analysis.
+    pub const VERSION: u32 = 2;
+
+    pub fn new(settings: AnalysisSettings) -> Self {
+        Self { version: Self::VERSION, settings }
+    }
+
+    /// Whether it corrects each person's times by their own fitted lag. That also takes out how
+    /// fast their eyes react, so only results that were made so go on being so.
+    pub fn uses_fitted_lag(&self) -> bool {
+        self.version == 1
+    }
+
+    /// What is taken off the times of a session's frames.
+    pub fn lag_ms(&self, fitted_ms: f64, infrared: bool) -> f64 {
+        match infrared {
+            _ if self.uses_fitted_lag() => fitted_ms,
+            true => 0.0,
+            false => self.settings.camera_lag_ms,
+        }
+    }
+}
+
+pub struct AnalysisInput<'a> {
+    pub timeline: &'a Timeline,
+    pub design: &'a Design,
+    /// The length of each video, by its id.
+    pub videos_ms: &'a HashMap<Uuid, f64>,
+    /// Those of [`crate::surfaces`], with the study's reference layouts for the pages.
+    pub surfaces: &'a [StimulusSurface],
+    pub measures: &'a QualityMeasures,
+}
+
+pub struct Analysed {
+    pub lag_ms: f64,
+    pub trials: Vec<TrialRecord>,
+    /// The frames that belong to no trial.
+    pub rest: Track,
+}
+
+/// `gaze` has the fitted lag.
+pub fn analyse(input: &AnalysisInput, gaze: SessionGaze, recipe: &Recipe) -> Analysed {
+    let AnalysisInput { timeline, surfaces, measures, .. } = *input;
+    let lag_ms = recipe.lag_ms(gaze.lag_ms, measures.infrared);
+    let (samples, setup_at) = (gaze.with_lag(lag_ms).samples, measures.setup_finder());
+    let AnalysisSettings { min_fixation_ms, max_gap_ms, merge_distance_deg, .. } = recipe.settings;
+    let limits =
+        FixationLimits { min_duration_ms: min_fixation_ms, max_gap_ms, merge_distance_deg };
+    // Each camera has its own noise, and each screen its own degrees.
+    let scale = |(index, SetupQuality { screen, distance_mm, .. })| {
+        let is_own = |sample: &&GazeSample| setup_at(sample.time_ms + lag_ms) == index;
+        let own: Vec<_> = samples.iter().filter(is_own).copied().collect();
+        let distance_mm = Option::unwrap_or(distance_mm, Screen::TYPICAL_DISTANCE_MM);
+        let degree_px = [screen.width_px / screen.width_mm, screen.height_px / screen.height_mm]
+            .map(|px_per_mm| distance_mm.to_radians() * px_per_mm);
+        (FixationFilter::with_limits(&screen, &own, distance_mm, limits), degree_px)
+    };
+    let scales: Vec<_> = measures.all_setups().into_iter().enumerate().map(scale).collect();
+
+    let mut spans = spans(timeline, surfaces);
+    let trial = |surface: &StimulusSurface| {
+        let (step, spans) = spans.remove(surface.id.as_str())?;
+        let (filter, degree_px) = &scales[setup_at(spans[0].start_ms.midpoint(spans[0].end_ms))];
+        let (scanpath, track) =
+            Placer::new(timeline, surface).trial(spans, &samples, filter, *degree_px)?;
+        let exclusion = exclusion(input, step, &scanpath, &recipe.settings);
+        Some(TrialRecord { surface: surface.id.clone(), exclusion, scanpath, track })
+    };
+    let trials: Vec<TrialRecord> = surfaces.iter().filter_map(trial).collect();
+    let placed = trials.iter().flat_map(|trial| &trial.track.frames);
+    let placed: HashSet<u64> = placed.map(|frame| frame.time_ms.to_bits()).collect();
+    let rest = samples.iter().filter(|sample| !placed.contains(&sample.time_ms.to_bits()));
+    Analysed {
+        lag_ms,
+        trials,
+        rest: Track { frames: rest.map(unplaced).collect(), ..Track::default() },
+    }
+}
+
+fn exclusion(
+    input: &AnalysisInput,
+    step: Option<&StepSpan>,
+    scanpath: &Scanpath,
+    settings: &AnalysisSettings,
+) -> Option<TrialExclusion> {
+    if !settings.include_cut_short
+        && step.is_some_and(|step| is_cut_short(input, step, scanpath.duration_ms))
+    {
+        return Some(TrialExclusion::CutShort);
+    }
+    (scanpath.data_loss > Some(settings.max_trial_data_loss)).then_some(TrialExclusion::DataLoss)
+}
+
+/// A client need not report the ends of steps, so one without an end is judged by what was seen.
+fn is_cut_short(input: &AnalysisInput, span: &StepSpan, seen_ms: f64) -> bool {
+    let planned_ms = input.design.step(&span.step).and_then(|step| match step.kind {
+        StepKind::Warmup => Some(warmup::DURATION_MS),
+        StepKind::Picture { duration_ms, .. } => Some(duration_ms.into()),
+        StepKind::Video { stimulus, .. } => input.videos_ms.get(&stimulus).copied(),
+        _ => None,
+    });
+    let went_on = || input.timeline.steps.last().is_some_and(|last| last.step != span.step);
+    !span.completed
+        && planned_ms.map_or_else(|| !went_on(), |planned_ms| seen_ms < WHOLE_SHARE * planned_ms)
+}
+
+type Presentation<'a> = (Option<&'a StepSpan>, Vec<Span<'a>>);
+
+/// Each surface's spans. Where a reload made a step start again, only its last presentation counts.
+fn spans<'a>(
+    timeline: &'a Timeline,
+    surfaces: &'a [StimulusSurface],
+) -> HashMap<&'a str, Presentation<'a>> {
+    let ids: HashMap<_, _> = surfaces
+        .iter()
+        .map(|each| ((each.step.as_str(), each.source.url()), each.id.as_str()))
+        .collect();
+    let shown = timeline.showings.iter().map(|span| (span.step.as_str(), None, Span::media(span)));
+    let browsed = timeline
+        .pages
+        .iter()
+        .map(|page| (page.step.as_str(), Some(page.url.as_str()), Span::page(page)));
+    let all: Vec<_> = (shown.chain(browsed))
+        .filter_map(|(step, url, span)| Some((step, *ids.get(&(step, url))?, span)))
+        .collect();
+    let last_start_ms: HashMap<_, _> =
+        all.iter().map(|(step, _, span)| (*step, span.start_ms)).collect();
+    let is_counted =
+        |span: &&StepSpan| last_start_ms.get(span.step.as_str()) >= Some(&span.start_ms);
+    let counted: HashMap<_, _> =
+        timeline.steps.iter().filter(is_counted).map(|span| (span.step.as_str(), span)).collect();
+    let mut spans = HashMap::<&str, Presentation>::new();
+    for (step, surface, span) in all {
+        let step = counted.get(step).copied();
+        if step.is_none_or(|step| step.start_ms <= span.start_ms) {
+            spans.entry(surface).or_insert((step, Vec::new())).1.push(span);
+        }
+    }
+    spans
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::TimelineBuilder;
+    use tacit_protocol::event::{Event, EventKind};
+
+    use super::*;
+
+    #[test]
+    fn only_the_last_presentation_of_a_reloaded_step_counts() {
+        let screen = Screen::estimated(1280.0, 800.0);
+        let mut builder = TimelineBuilder::new(screen);
+        for (start_ms, end_ms) in [(0.0, 3000.0), (10_000.0, 18_000.0)] {
+            let started = EventKind::StepStarted { step: "warm-up".into() };
+            let showing = EventKind::Showing { media_ms: 0.0, rect: screen.rect() };
+            let events = [started, showing].map(|kind| Event::new(start_ms, kind));
+            builder.add_run(screen, events.to_vec(), end_ms);
+        }
+        let timeline = builder.finish();
+        let surfaces = crate::surfaces(&Design::default(), &timeline);
+        let counted = &spans(&timeline, &surfaces)[surfaces[0].id.as_str()].1;
+        assert_eq!(counted.iter().map(|span| span.start_ms).collect::<Vec<_>>(), [10_000.0]);
+    }
+}

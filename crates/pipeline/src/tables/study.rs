@@ -1,0 +1,88 @@
+//! What tables are made from.
+
+use std::collections::{BTreeMap, HashMap};
+use std::io::Result;
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+use tacit_gaze::measures::Area;
+use tacit_gaze::{Method, Sample};
+use tacit_protocol::analysis::{ExclusionRules, TrialExclusion};
+use tacit_protocol::study::{Design, Step};
+use tacit_protocol::timeline::{Answer, StepSpan, Timeline};
+use uuid::Uuid;
+
+use crate::results::{Amendment, Entry};
+use crate::surface::{Source, StimulusSurface};
+use crate::trial::{Scanpath, Track};
+
+/// What an export covers.
+pub struct Study {
+    pub name: String,
+    /// The program's version.
+    pub version: String,
+    /// The study's own, for sessions that have no calibration.
+    pub method: Method,
+    pub rules: ExclusionRules,
+    pub methods_paragraph: String,
+    pub frozen: Option<Frozen>,
+    /// The only condition that is exported.
+    pub condition: Option<String>,
+    /// Whether excluded or not.
+    pub entries: Vec<Entry>,
+    /// By revision.
+    pub designs: BTreeMap<u32, Design>,
+    /// The names of the files, by their ids.
+    pub file_names: HashMap<Uuid, String>,
+    pub surfaces: Vec<(StimulusSurface, Vec<Area>)>,
+}
+
+/// The frozen analysis that an export is of.
+#[derive(Clone, Debug, Serialize)]
+pub struct Frozen {
+    pub id: Uuid,
+    pub name: String,
+    pub frozen_at: DateTime<Utc>,
+    pub amended: Option<Amendment>,
+}
+
+/// A trial without its samples.
+pub struct StoredTrial {
+    pub surface: String,
+    pub exclusion: Option<TrialExclusion>,
+    pub scanpath: Scanpath,
+}
+
+/// Reads one session's data at a time. A session that was erased meanwhile has none.
+pub trait Sessions {
+    /// Also of a session that has no calibration.
+    fn events(&self, entry: &Entry) -> Result<(Vec<StepSpan>, Vec<Answer>)>;
+    fn timeline(&self, entry: &Entry) -> Result<Timeline>;
+    fn trials(&self, entry: &Entry) -> Result<Vec<StoredTrial>>;
+    /// By the surface's id; the frames outside trials have none.
+    fn tracks(&self, entry: &Entry) -> Result<Vec<(Option<String>, Track)>>;
+    fn samples(&self, entry: &Entry) -> Result<Vec<Sample>>;
+    /// The recruitment id under `external_id`, and the link's parameters.
+    fn recruitment(&self, entry: &Entry) -> Result<BTreeMap<String, String>>;
+}
+
+impl Study {
+    pub(super) fn surface(&self, id: &str) -> Option<&(StimulusSurface, Vec<Area>)> {
+        self.surfaces.iter().find(|(surface, _)| surface.id == id)
+    }
+
+    /// A step as this person saw it.
+    pub fn step(&self, entry: &Entry, id: &str) -> Option<&Step> {
+        self.designs.get(&entry.revision)?.step(id)
+    }
+
+    pub(super) fn stimulus_name(&self, source: &Source) -> String {
+        let file = match source {
+            Source::Picture { stimulus } | Source::Video { stimulus } => {
+                self.file_names.get(stimulus)
+            }
+            Source::Warmup | Source::Page { .. } => None,
+        };
+        file.cloned().unwrap_or_else(|| source.name())
+    }
+}

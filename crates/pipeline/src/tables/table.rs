@@ -1,0 +1,148 @@
+//! What a table is.
+
+use std::borrow::Cow;
+use std::io::Result;
+
+use super::Described;
+use super::study::{Sessions, Study};
+use crate::results::Entry;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Text,
+    /// With this many decimals.
+    Number(u8),
+    Integer,
+    Boolean,
+}
+
+pub struct Column {
+    pub name: Cow<'static, str>,
+    pub kind: Kind,
+    pub description: &'static str,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Value<'a> {
+    Missing,
+    Text(&'a str),
+    Number(f64),
+    Boolean(bool),
+}
+
+/// Takes one row.
+pub type Emit<'a> = &'a mut dyn FnMut(&[Value]) -> Result<()>;
+
+/// What a table reads to give one session's rows.
+pub struct Input<'a> {
+    pub study: &'a Study,
+    pub sessions: &'a dyn Sessions,
+    pub entry: &'a Entry,
+}
+
+pub struct Table {
+    pub name: &'static str,
+    pub(super) rows: Rows,
+    /// Without those that say whose a row is.
+    pub(super) own_columns: fn() -> Vec<Column>,
+}
+
+pub(super) enum Rows {
+    OfIncluded(fn(Input, Emit) -> Result<()>),
+    /// Of excluded sessions too.
+    OfAll(fn(Input, Emit) -> Result<()>),
+    /// Of no session.
+    OfStudy(fn(&Study, Emit) -> Result<()>),
+}
+
+pub(super) fn columns(described: &[Described]) -> Vec<Column> {
+    let column =
+        |&(name, kind, description): &Described| Column { name: name.into(), kind, description };
+    described.iter().map(column).collect()
+}
+
+impl Table {
+    pub fn columns(&self) -> Vec<Column> {
+        let mut all = match self.rows {
+            Rows::OfStudy(_) => Vec::new(),
+            Rows::OfIncluded(_) | Rows::OfAll(_) => columns(&[
+                ("subject", Kind::Text, "The participant's pseudonym."),
+                ("session", Kind::Text, "The session's id."),
+                (
+                    "condition",
+                    Kind::Text,
+                    "The participant's condition; missing in a study without any.",
+                ),
+            ]),
+        };
+        all.extend((self.own_columns)());
+        all
+    }
+
+    pub fn rows(&self, study: &Study, sessions: &dyn Sessions, emit: Emit) -> Result<()> {
+        let (session_rows, with_excluded) = match self.rows {
+            Rows::OfStudy(rows) => return rows(study, emit),
+            Rows::OfIncluded(rows) => (rows, false),
+            Rows::OfAll(rows) => (rows, true),
+        };
+        for entry in
+            study.entries.iter().filter(|entry| with_excluded || entry.quality.is_included())
+        {
+            let (who, session) = (&entry.quality, entry.quality.session_id.to_string());
+            let shared =
+                [(&who.pseudonym).into(), (&session).into(), who.condition.as_ref().into()];
+            session_rows(Input { study, sessions, entry }, &mut |own| {
+                emit(&[&shared, own].concat())
+            })?;
+        }
+        Ok(())
+    }
+}
+
+impl<'a> From<&'a str> for Value<'a> {
+    fn from(text: &'a str) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl<'a> From<&'a String> for Value<'a> {
+    fn from(text: &'a String) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl From<f64> for Value<'_> {
+    fn from(number: f64) -> Self {
+        if number.is_finite() { Self::Number(number) } else { Self::Missing }
+    }
+}
+
+impl From<f32> for Value<'_> {
+    fn from(number: f32) -> Self {
+        f64::from(number).into()
+    }
+}
+
+impl From<u32> for Value<'_> {
+    fn from(number: u32) -> Self {
+        Self::Number(number.into())
+    }
+}
+
+impl From<bool> for Value<'_> {
+    fn from(truth: bool) -> Self {
+        Self::Boolean(truth)
+    }
+}
+
+impl<'a, T: Into<Value<'a>>> From<Option<T>> for Value<'a> {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Missing, Into::into)
+    }
+}
+
+/// A row of values of any kinds.
+macro_rules! row {
+    ($($value:expr),+ $(,)?) => { [$($crate::tables::Value::from($value)),+] };
+}
+pub(crate) use row;
