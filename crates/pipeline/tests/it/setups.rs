@@ -50,8 +50,13 @@ fn a_camera_that_is_changed_on_resuming_gets_a_fit_of_its_own() {
     assert_eq!(apart.calibration.other_setups[0].camera.as_deref(), Some("built in"));
     assert!(apart.calibration.all().all(|each| each.state == State::Ready));
     assert!(merged.calibration.other_setups.is_empty());
-    let (apart_deg, merged_deg) = (worst_deg(&apart), worst_deg(&merged));
-    assert!(apart_deg < 3.0 && apart_deg < 0.9 * merged_deg, "{apart_deg} against {merged_deg}");
+    assert!(worst_deg(&apart) < 2.0 && worst_deg(&apart) < worst_deg(&merged));
+
+    // Nothing of the second camera has entered the first one's fit.
+    let (script, recording) = &parts[0];
+    let run = Run { camera: "built in", feature_version: 1, script, samples: &recording.samples };
+    let alone = process(record(&[run]), Recipe::new(Default::default())).calibration;
+    assert_eq!(apart.calibration.other_setups[0].calibration, alone.last);
 }
 
 #[test]
