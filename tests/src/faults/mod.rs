@@ -15,6 +15,7 @@ use rand::{RngExt, SeedableRng};
 use rustix::process::{Pid, Signal, kill_process};
 use sender::{Delivered, Sender};
 use serde::Serialize;
+use tacit_protocol::analysis::AnalysisSettings;
 use tacit_protocol::calibration::SessionGaze;
 use tacit_protocol::session::Session;
 use tacit_protocol::study::Design;
@@ -128,12 +129,8 @@ impl Tally {
         let path = format!("/sessions/{}", delivered.session);
         let latest = api.get::<Session>(&path).await?.calibration;
         let calibrated = latest.is_some_and(|latest| latest.complete);
-        let lag_ms = if calibrated {
-            api.final_calibration(delivered.session).await?.calibration.lag_ms
-        } else {
-            0.0
-        };
         let stored: SessionGaze = api.get(&format!("{path}/gaze")).await?;
+        let lag_ms = stored.calibration.map_or(0.0, |_| AnalysisSettings::default().camera_lag_ms);
 
         // Camera frames are far more than a millisecond apart.
         let mut times_stored = HashMap::<usize, usize>::new();

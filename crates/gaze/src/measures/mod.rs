@@ -1,4 +1,4 @@
-//! What is measured on calibrated gaze: its quality, its fixations, and looks at areas.
+//! What is measured on calibrated gaze: its quality, its fixations, and those in areas of interest (AOIs).
 
 mod areas;
 mod estimate;
