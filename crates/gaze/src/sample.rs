@@ -6,7 +6,8 @@ use crate::geometry::{CameraMm, EyePoint};
 use crate::grid::Grid;
 use crate::infrared::InfraredFeatures;
 
-/// Names the meaning of [`WebcamFeatures`]. A calibration applies only to samples of its version.
+/// Names the meaning of [`WebcamFeatures`]. Version 2 adds [`WebcamFeatures::estimates`] to version
+/// 1, so a calibration applies to samples of its own version and of later ones.
 pub const FEATURE_VERSION: u16 = 1;
 
 pub const GRID_ROWS: usize = 8;
@@ -102,6 +103,28 @@ pub struct WebcamFeatures {
     pub eyes: [Eye; 2],
     /// From 0 to 1.
     pub confidence: f32,
+    /// What the eye model makes of each of `eyes`. Samples of feature version 1 have none.
+    #[serde(default)]
+    pub estimates: Option<[EyeEstimate; 2]>,
+}
+
+pub const EMBEDDING: usize = 16;
+/// The usual deviation of an embedding's components.
+pub const EMBEDDING_SCALE: f32 = 32.0;
+
+/// Where an eye seems to look, before anything is known of the person.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct EyeEstimate {
+    /// From the line between the eye and the camera: towards the image's right, then down.
+    pub angles_rad: [f32; 2],
+    /// The model's own standard deviation for each.
+    pub deviation_rad: [f32; 2],
+    /// The probability that an open eye is there.
+    pub presence: f32,
+    /// The model's description of the eye, with which a calibration corrects the angles.
+    #[cfg_attr(feature = "schema", schema(value_type = Vec<i8>))]
+    pub embedding: [i8; EMBEDDING],
 }
 
 /// The head against the camera's axes. With all angles 0 it is upright and faces along -z.
@@ -150,10 +173,26 @@ impl Sample {
     }
 }
 
+impl EyeEstimate {
+    fn is_finite(&self) -> bool {
+        self.angles_rad
+            .iter()
+            .chain(&self.deviation_rad)
+            .chain([&self.presence])
+            .all(|value| value.is_finite())
+    }
+}
+
 impl WebcamFeatures {
+    /// The earliest feature version that has all of this.
+    pub fn version(&self) -> u16 {
+        if self.estimates.is_some() { 2 } else { 1 }
+    }
+
     pub fn is_finite(&self) -> bool {
         let HeadPose { position, yaw_rad, pitch_rad, roll_rad } = self.head;
         position.is_finite()
+            && self.estimates.iter().flatten().all(EyeEstimate::is_finite)
             && [yaw_rad, pitch_rad, roll_rad, self.confidence].iter().all(|value| value.is_finite())
             && self.eyes.iter().all(|eye| {
                 eye.openness.is_finite()

@@ -122,6 +122,11 @@ impl Viewing {
         }
     }
 
+    /// The latest feature version that all its webcam samples have.
+    pub fn feature_version(&self) -> u16 {
+        self.samples.iter().filter_map(|sample| Some(sample.webcam()?.version())).min().unwrap_or(1)
+    }
+
     /// What was on screen at this time, the latest to appear first.
     pub fn presentations_at(&self, time_ms: f64) -> impl Iterator<Item = &StimulusPresentation> {
         const MAX_SIDE_BY_SIDE: usize = 16;

@@ -3,7 +3,6 @@
 use tacit_gaze::Sample;
 use tacit_gaze::calibration::Period;
 use tacit_gaze::geometry::Screen;
-use tacit_gaze::sample::FEATURE_VERSION;
 use tacit_protocol::batch::Batch;
 use tacit_protocol::event::{Event, EventKind};
 use tacit_protocol::session::NewRun;
@@ -35,8 +34,8 @@ struct HeardRun {
     offset_ms: f64,
     events: Vec<Event>,
     end_ms: f64,
-    /// When there were samples of each feature version.
-    versions: Vec<(u16, Period)>,
+    /// When there were samples of each feature version. Gaps and infrared samples have none.
+    versions: Vec<(Option<u16>, Period)>,
 }
 
 impl Record {
@@ -62,19 +61,22 @@ impl RecordBuilder {
     pub fn add_batch(&mut self, batch: Batch, end_ms: Option<f64>) -> Result<(), UnknownRun> {
         let run = self.runs.get_mut(batch.run.saturating_sub(1) as usize);
         let run = run.ok_or(UnknownRun(batch.run))?;
-        let offset_ms = run.offset_ms;
+        let (offset_ms, version) = (run.offset_ms, batch.webcam_version());
         run.end_ms = end_ms.map_or(run.end_ms, |end_ms| run.end_ms.max(end_ms + offset_ms));
         let shifted =
             |event: Event| Event::new(event.time_ms + offset_ms, later(event.kind, offset_ms));
         run.events.extend(batch.events.into_iter().map(shifted));
         if let Some((first, last)) = batch.samples.first().zip(batch.samples.last()) {
             let (start_ms, end_ms) = (first.time_ms + offset_ms, last.time_ms + offset_ms);
-            match run.versions.iter_mut().find(|(version, _)| *version == batch.feature_version) {
-                Some((_, all)) => {
-                    (all.start_ms, all.end_ms) =
-                        (all.start_ms.min(start_ms), all.end_ms.max(end_ms));
+            match run.versions.last_mut() {
+                Some((known, stretch))
+                    if known.zip(version).is_none_or(|(known, own)| known == own) =>
+                {
+                    *known = known.or(version);
+                    (stretch.start_ms, stretch.end_ms) =
+                        (stretch.start_ms.min(start_ms), stretch.end_ms.max(end_ms));
                 }
-                None => run.versions.push((batch.feature_version, Period { start_ms, end_ms })),
+                _ => run.versions.push((version, Period { start_ms, end_ms })),
             }
         }
         let shifted = |sample: Sample| Sample { time_ms: sample.time_ms + offset_ms, ..sample };
@@ -87,6 +89,8 @@ impl RecordBuilder {
         let first = self.runs.first().map_or(Record::unknown_screen(), |run| run.setup.screen);
         let (mut timeline, mut used) = (TimelineBuilder::new(first), Vec::new());
         let last = self.runs.last().map(|run| run.setup.clone());
+        let versions = self.runs.iter().flat_map(|run| &run.versions);
+        let first_version = versions.filter_map(|(version, _)| *version).next().unwrap_or(1);
         for HeardRun { setup, mut events, end_ms, versions, .. } in self.runs {
             events.sort_by(|a, b| a.time_ms.total_cmp(&b.time_ms));
             let screen = screen_in_use(setup.screen, &events);
@@ -94,7 +98,7 @@ impl RecordBuilder {
                 camera: setup.camera.clone(),
                 screen,
                 rig: setup.rig.clone(),
-                feature_version,
+                feature_version: feature_version.unwrap_or(first_version),
                 stretches: vec![stretch],
             }));
             timeline.add_run(setup.screen, events, end_ms);
@@ -104,7 +108,7 @@ impl RecordBuilder {
         if setups.is_empty() {
             let (camera, rig) = last.map_or((None, None), |run| (run.camera, run.rig));
             let (screen, stretches) = (timeline.screen, Vec::new());
-            setups.push(Setup { camera, screen, rig, feature_version: FEATURE_VERSION, stretches });
+            setups.push(Setup { camera, screen, rig, feature_version: first_version, stretches });
         }
         Record { samples: self.samples, timeline, setups }
     }

@@ -194,6 +194,7 @@ fn describe(frame: &Frame, landmarks: &Landmarks) -> Result<WebcamFeatures, Gap>
         head,
         eyes: [0, 1].map(|eye| features::eye(frame, landmarks, eye)),
         confidence: landmarks.presence * facing * (width_px / AMPLE_EYE_WIDTH_PX).min(1.0).sqrt(),
+        estimates: None,
     };
     if features.is_finite() { Ok(features) } else { Err(Gap::EyesHidden) }
 }

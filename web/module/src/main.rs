@@ -89,8 +89,8 @@ impl Calibrated {
         };
         let calibration: Calibration =
             serde_json::from_str(&to_json(document)).map_err(|error| invalid(error.to_string()))?;
-        if calibration.feature_version != FEATURE_VERSION {
-            return Err(invalid("it was made with another version of the tracker".to_owned()));
+        if calibration.feature_version > FEATURE_VERSION {
+            return Err(invalid("it was made with a later version of the tracker".to_owned()));
         }
         Ok(Self(calibration))
     }

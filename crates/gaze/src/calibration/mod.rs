@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::geometry::{Screen, ScreenPx};
 use crate::mapping::Parameters;
-use crate::sample::{FEATURE_VERSION, Gap, Reading, Sample};
+use crate::sample::{Gap, Reading, Sample};
 use crate::viewing::Viewing;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -145,7 +145,7 @@ impl Calibration {
             },
             reason: doubt,
             message: doubt.map(|reason| reason.to_string()),
-            feature_version: FEATURE_VERSION,
+            feature_version: viewing.feature_version(),
             screen: viewing.screen,
             period,
             samples_used: 0,

@@ -1,13 +1,13 @@
 //! The samples as the tracker gave them.
 
 use std::io::Result;
-use tacit_gaze::sample::{GRID_COLUMNS, GRID_ROWS, Reading, WebcamFeatures};
+use tacit_gaze::sample::{EMBEDDING, GRID_COLUMNS, GRID_ROWS, Reading, WebcamFeatures};
 
 use super::table::{Column, Emit, Input, Kind, Rows, Table, Value, columns, row};
 
 const EXACT: Kind = Kind::Number(7);
 const EYES: [&str; 2] = ["image_left", "image_right"];
-const PER_EYE: usize = 15 + GRID_ROWS * GRID_COLUMNS;
+const PER_EYE: usize = 15 + GRID_ROWS * GRID_COLUMNS + 5 + EMBEDDING;
 
 pub const FEATURES: Table =
     Table { name: "features", rows: Rows::OfIncluded(features), own_columns: feature_columns };
@@ -51,19 +51,49 @@ fn feature_columns() -> Vec<Column> {
             add(name, Kind::Integer, "A cell of the eye's grey grid, by row and column; 0 to 255.");
         }
     }
+    for eye in EYES {
+        let mut add = |name: String, kind, description| {
+            all.push(Column { name: format!("{eye}_{name}").into(), kind, description });
+        };
+        let angle = "The eye model's uncalibrated gaze, in radians from the line to the camera, to the image's right or down. Missing in feature version 1.";
+        let deviation = "The eye model's standard deviation for that angle.";
+        for (name, description) in [
+            ("angle_x", angle),
+            ("angle_y", angle),
+            ("deviation_x", deviation),
+            ("deviation_y", deviation),
+            ("presence", "The eye model's probability that an open eye is there."),
+        ] {
+            add(name.to_owned(), EXACT, description);
+        }
+        for index in 0..EMBEDDING {
+            add(
+                format!("embedding_{index}"),
+                Kind::Integer,
+                "The eye model's description of the eye; -128 to 127.",
+            );
+        }
+    }
     all
 }
 
-fn webcam(WebcamFeatures { head, eyes, confidence }: &WebcamFeatures) -> impl Iterator<Item = f32> {
+fn webcam(
+    WebcamFeatures { head, eyes, confidence, estimates }: &WebcamFeatures,
+) -> impl Iterator<Item = f32> {
     let at = head.position;
     let eyes = eyes.iter().flat_map(|eye| {
         let points = [eye.iris].into_iter().chain(eye.lids).flat_map(|point| [point.x, point.y]);
         let cells = eye.grid.as_flattened().iter().map(|&cell| f32::from(cell));
         [eye.openness].into_iter().chain(points).chain(cells)
     });
+    let estimates = estimates.iter().flatten().flat_map(|eye| {
+        let embedding = eye.embedding.map(f32::from);
+        eye.angles_rad.into_iter().chain(eye.deviation_rad).chain([eye.presence]).chain(embedding)
+    });
     [*confidence, at.x, at.y, at.z, head.yaw_rad, head.pitch_rad, head.roll_rad]
         .into_iter()
         .chain(eyes)
+        .chain(estimates)
 }
 
 fn features(Input { sessions, entry, .. }: Input, emit: Emit) -> Result<()> {

@@ -5,7 +5,7 @@ use tacit_gaze::Sample;
 use tacit_gaze::calibration::State;
 use tacit_gaze::geometry::{Screen, ScreenPx};
 use tacit_gaze::measures::during;
-use tacit_gaze::sample::{Gap, Reading};
+use tacit_gaze::sample::Reading;
 use tacit_gaze::statistics::mean;
 use tacit_pipeline::Recipe;
 use tacit_protocol::analysis::TrialExclusion;
@@ -85,7 +85,7 @@ proptest! {
             Script::new(Screen::new(4.0 * zoom * width_mm, 4.0 * zoom * height_mm, width_mm, height_mm), 1)
         };
         let scripts: Vec<_> = runs.iter().map(script).collect();
-        let samples = &[Sample { time_ms: 5.0, reading: Reading::Gap(Gap::NoFace) }];
+        let samples = &[Sample { time_ms: 5.0, reading: Reading::Webcam(Box::default()) }];
         let cameras = ["built in", "USB"];
         let run = |(&(camera, _, feature_version, _), script): (&(usize, _, _, _), _)| Run { camera: cameras[camera], feature_version, script, samples };
         let setups = record(&Vec::from_iter(runs.iter().zip(&scripts).map(run))).setups;

@@ -147,6 +147,7 @@ impl WebcamSubject {
                 head: mounting.measure(state.between_eyes, state.camera_from_head, &mut noise),
                 eyes: [0, 1].map(|side| anatomy.observe(side, &state, &mut noise)),
                 confidence: (0.97 + noise(0.01)).clamp(0.0, 1.0) as f32,
+                estimates: None,
             };
             let reading = Reading::Webcam(Box::new(features));
             (Sample { time_ms: exposure.stamp_ms, reading }, truth)

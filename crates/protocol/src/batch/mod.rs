@@ -1,15 +1,19 @@
 //! About a second of samples and events, as it is sent and as it is stored.
 
+mod first_format;
+
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tacit_gaze::Sample;
 use tacit_gaze::sample::FEATURE_VERSION;
 
+use self::first_format::FirstBatch;
 use crate::event::Event;
 use crate::limits;
 
 /// The first byte of an encoded batch. The rest is the batch in postcard's encoding, in which
 /// fields and variants are known by position: any change but a new last variant is a new format.
-pub const FORMAT: u8 = 1;
+pub const FORMAT: u8 = 2;
 
 /// Times are on the run's clock, and those of the samples increase.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,7 +23,8 @@ pub struct Batch {
     pub run: u32,
     /// From 0 in each run. The same number with other content is an error.
     pub number: u32,
-    /// The meaning of the webcam features; 1 by default.
+    /// The meaning of the webcam features. It can be left out: samples with `estimates` are of
+    /// version 2, and others of version 1.
     #[serde(default = "first_features")]
     pub feature_version: u16,
     #[serde(default)]
@@ -34,7 +39,7 @@ fn first_features() -> u16 {
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum BatchError {
-    #[error("The batch is in format {0}, and this server reads format {FORMAT}.")]
+    #[error("The batch is in format {0}, and this server reads those up to {FORMAT}.")]
     UnknownFormat(u8),
     #[error(
         "The batch has features of version {0}, and this server takes those up to version {FEATURE_VERSION}."
@@ -52,22 +57,32 @@ pub enum BatchError {
 
 impl Batch {
     pub fn new(run: u32, number: u32, samples: Vec<Sample>, events: Vec<Event>) -> Self {
-        Self { run, number, feature_version: FEATURE_VERSION, samples, events }
+        Self { run, number, feature_version: first_features(), samples, events }
     }
 
+    /// The version of its webcam samples, if it has any.
+    pub fn webcam_version(&self) -> Option<u16> {
+        let versions = self.samples.iter().filter_map(|sample| Some(sample.webcam()?.version()));
+        Some(versions.min()?.max(self.feature_version))
+    }
+
+    /// In the earliest format that holds it, so that a batch which is sent again after an upgrade
+    /// has the bytes that were stored.
     pub fn encode(&self) -> Vec<u8> {
+        let encoded = match FirstBatch::new(self) {
+            Some(first) => postcard::to_extend(&first, vec![first_format::FORMAT]),
+            None => postcard::to_extend(self, vec![FORMAT]),
+        };
         // Writing to a vector fails only for sequences of unknown length, and a batch has none.
-        postcard::to_extend(self, vec![FORMAT]).unwrap_or_default()
+        encoded.unwrap_or_default()
     }
 
     /// Reads a batch without judging its content; see [`Self::check`].
     pub fn decode(bytes: &[u8]) -> Result<Self, BatchError> {
         within("bytes", bytes.len(), limits::BATCH_BYTES)?;
         match bytes {
-            [FORMAT, body @ ..] => match postcard::take_from_bytes(body) {
-                Ok((batch, [])) => Ok(batch),
-                _ => Err(BatchError::Malformed),
-            },
+            [FORMAT, body @ ..] => whole(body),
+            [first_format::FORMAT, body @ ..] => whole::<FirstBatch>(body).map(Self::from),
             [format, ..] => Err(BatchError::UnknownFormat(*format)),
             [] => Err(BatchError::Malformed),
         }
@@ -105,6 +120,13 @@ impl Batch {
     }
 }
 
+fn whole<T: DeserializeOwned>(body: &[u8]) -> Result<T, BatchError> {
+    match postcard::take_from_bytes(body) {
+        Ok((batch, [])) => Ok(batch),
+        _ => Err(BatchError::Malformed),
+    }
+}
+
 fn within(what: &'static str, count: usize, limit: usize) -> Result<(), BatchError> {
     if count > limit { Err(BatchError::TooLarge { what, limit }) } else { Ok(()) }
 }
@@ -112,7 +134,7 @@ fn within(what: &'static str, count: usize, limit: usize) -> Result<(), BatchErr
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use tacit_gaze::sample::Reading;
+    use tacit_gaze::sample::{EyeEstimate, Reading, WebcamFeatures};
 
     use super::*;
     use crate::event::EventKind;
@@ -131,6 +153,25 @@ mod tests {
         let json = serde_json::to_vec(&second()).unwrap();
         assert!(bytes.len() * 2 < json.len());
         assert_eq!(serde_json::from_slice::<Batch>(&json).unwrap(), second());
+    }
+
+    #[test]
+    fn only_estimates_need_the_second_format() {
+        let mut batch = second();
+        assert_eq!((batch.encode()[0], batch.webcam_version()), (1, Some(1)));
+        let estimate = EyeEstimate {
+            angles_rad: [0.1, -0.2],
+            deviation_rad: [0.03; 2],
+            presence: 0.9,
+            embedding: [-7; _],
+        };
+        let features = WebcamFeatures { estimates: Some([estimate; 2]), ..Default::default() };
+        batch
+            .samples
+            .iter_mut()
+            .for_each(|sample| sample.reading = Reading::Webcam(Box::new(features.clone())));
+        assert_eq!((batch.encode()[0], batch.webcam_version()), (2, Some(2)));
+        assert_eq!(Batch::decode(&batch.encode()), Ok(batch));
     }
 
     #[test]
