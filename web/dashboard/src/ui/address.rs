@@ -10,18 +10,20 @@ use super::*;
 /// The parameter that says which page of a list is showing.
 pub const OFFSET: &str = "offset";
 
+type Navigate = Box<dyn Fn(&str, NavigateOptions)>;
+
 /// Make it while a view is built; use it at any time.
 #[derive(Clone, Copy)]
 pub struct Address {
     path: Memo<String>,
     query: Memo<String>,
-    navigate: StoredValue<Box<dyn Fn(&str, NavigateOptions)>, LocalStorage>,
+    navigate: StoredValue<Navigate, LocalStorage>,
 }
 
 impl Address {
     pub fn current() -> Self {
         let (location, navigate) = (use_location(), use_navigate());
-        let navigate: Box<dyn Fn(&str, NavigateOptions)> = Box::new(navigate);
+        let navigate: Navigate = Box::new(navigate);
         let navigate = StoredValue::new_local(navigate);
         Self { path: location.pathname, query: location.search, navigate }
     }
