@@ -55,13 +55,14 @@ async fn the_chosen_data_survives_reloads_and_holds_on_every_page() -> Result<()
     let paper: Analysis = api.post(&format!("{path}/analyses"), &paper).await?;
     let design = Design { conditions: vec!["A".into(), "C".into()], ..study.design.clone() };
     let study = api.open_study(&study, design).await?;
-    api.post::<()>(&format!("{path}/calibrations"), &Recalibrate::default()).await?;
     view_poster(&api, &study, 2, MIDDLE, POSTER_MS).await?;
-    api.settled(&study).await?;
     let frozen: Vec<SessionQuality> =
         api.list(&format!("{path}/quality?analysis={}", paper.id)).await?;
     let row =
         frozen.iter().find(|row| row.condition.as_deref() == Some(REMOVED)).context("no row")?;
+    let versions = format!("/sessions/{}/calibrations", row.session_id);
+    api.post::<()>(&versions, &Recalibrate::default()).await?;
+    api.settled(&study).await?;
 
     let page = Dashboard::of(server).await?;
     page.sign_in(&account.email).await?;

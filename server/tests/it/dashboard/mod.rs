@@ -1,6 +1,7 @@
 //! The dashboard in Chromium, used by its labels as an administrator would.
 
 mod accounts;
+mod analysis;
 pub mod builder;
 mod filter;
 mod keyframes;
@@ -14,7 +15,7 @@ use anyhow::{Context, Result, ensure};
 use tacit_gaze::Method;
 use tacit_gaze::geometry::StimulusPoint;
 use tacit_gaze::viewing::StimulusFixation;
-use tacit_protocol::event::TargetPurpose;
+use tacit_protocol::event::{EventKind, TargetPurpose};
 use tacit_protocol::study::{Design, Step, StepKind, Study, TargetPattern};
 use tacit_tests::browser::{Browser, By, Key, WebElement};
 use tacit_tests::{Api, PASSWORD, Server, Take};
@@ -39,6 +40,7 @@ async fn poster_study(api: &Api, conditions: &[&str]) -> Result<Study> {
 }
 
 /// Somebody takes [`poster_study`], and fixates one point of the picture for `duration_ms`.
+/// If that is less than it is to show, they leave then.
 async fn view_poster(
     api: &Api,
     study: &Study,
@@ -46,10 +48,13 @@ async fn view_poster(
     point: StimulusPoint,
     duration_ms: u32,
 ) -> Result<()> {
-    let (mut take, duration_ms) = (Take::new(seed), duration_ms.into());
+    let (mut take, duration_ms) = (Take::new(seed), f64::from(duration_ms));
     take.targets("targets", TargetPurpose::Calibration, &TargetPattern::Nine.points());
     let fixation = StimulusFixation { viewer: 0, start_ms: 0.0, duration_ms, point };
     take.watch("poster", |path| path.replay(&[fixation], path.screen.rect(), duration_ms));
+    if duration_ms < POSTER_MS.into() {
+        take.events.retain(|event| event.kind != EventKind::StepEnded { step: "poster".into() });
+    }
     take.perform(api, &api.join(study, &[]).await?).await.map(drop)
 }
 

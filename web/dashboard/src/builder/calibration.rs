@@ -56,8 +56,9 @@ pub fn section(draft: Draft) -> AnyView {
 }
 
 fn recalibrate(draft: Draft) -> AnyView {
-    let consequence = "Your changes are saved, and each session gets a new version by each of the \
-        study's methods. Earlier versions and frozen analyses stay as they are.";
+    let consequence = "Your changes are saved, and each session is fitted and analysed with the \
+        study's present methods and settings, so its results may change. Earlier versions and \
+        frozen analyses stay as they are.";
     let run = move || async move {
         draft.save().await?;
         api::post::<()>(draft.study.path("/calibrations"), Recalibrate::default()).await?;

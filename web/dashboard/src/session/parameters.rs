@@ -34,12 +34,14 @@ fn describe(document: &CalibrationDocument) -> AnyView {
             ]
         }
     };
+    let delay = "The delay within the fit is the camera's lag plus the eye's own. Times \
+        are corrected by the camera's lag in the analysis settings.";
     let download = button("Download JSON").icon(Icon::Download);
     card_with(
         "Parameters",
         &format!("Of {}, version {}.", calibration.method, document.version),
         download.downloads(api::url(&format!("/calibrations/{}", document.id))),
-        content,
+        views![content, muted(delay)],
     )
 }
 
@@ -53,7 +55,8 @@ fn other_setup(other: &SetupCalibration) -> AnyView {
 
 fn setup(camera: &Option<String>, when: String, calibration: &Calibration) -> AnyView {
     let (camera, screen) = (camera.as_deref().unwrap_or("Unnamed camera"), calibration.screen);
-    let title = format!("{camera}, {:.0} × {:.0} px: {when}", screen.width_px, screen.height_px);
+    let (width, height) = (screen.width_mm / 10.0, screen.height_mm / 10.0);
+    let title = format!("{camera}, on a screen of {width:.1} × {height:.1} cm: {when}");
     views![
         row(views![view! { <h3>{title}</h3> }, super::calibration_badge(calibration.state)]),
         calibration.message.as_ref().map(|why| notice(Tone::Warning, why)),
@@ -74,12 +77,9 @@ fn parameters(calibration: &Calibration) -> AnyView {
         Some(Parameters::GaussianProcess(model)) => clusters(model, &mut figures),
         _ => nothing(),
     };
-    let delay = "The delay is the camera's lag plus the eye's own, and serves only the fit. Times \
-        are corrected by the camera's lag in the analysis settings.";
     let json = serde_json::to_string_pretty(&calibration.parameters).unwrap_or_default();
     views![
         facts(figures),
-        muted(delay),
         picture,
         folded("All parameters", view! { <pre tabindex="0">{json}</pre> }.into_any())
     ]
