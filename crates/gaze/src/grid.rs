@@ -125,6 +125,29 @@ impl Grid {
         self.mix_rows(self.height / step, taps).mix_rows(self.width / step, taps)
     }
 
+    /// A Gaussian kernel for [`Self::filter`] that sums to 1 and reaches 2.5 sigmas.
+    pub fn gaussian(sigma_cells: f32) -> Vec<f32> {
+        let reach = (2.5 * sigma_cells).ceil() as i32;
+        let bell = |cell: i32| (-0.5 * (cell as f32 / sigma_cells).powi(2)).exp();
+        let sum: f32 = (-reach..=reach).map(bell).sum();
+        (-reach..=reach).map(|cell| bell(cell) / sum).collect()
+    }
+
+    /// The square roots of these brightnesses, with a mean near 0 and a deviation near 1 in the
+    /// neighbourhood of each cell that `around` weighs.
+    pub fn evened_out(self, around: &[f32]) -> Self {
+        /// Smooth skin keeps a low contrast, so that its noise is not amplified.
+        const CONTRAST_FLOOR: f32 = 0.3;
+
+        let grey = self.map(|cell| cell.max(0.0).sqrt());
+        let mean = grey.mean();
+        let variance = grey.clone().map(|cell| (cell - mean).powi(2)).mean();
+        let floor = CONTRAST_FLOOR.powi(2) * variance + 1e-6;
+        let detail = grey.zip(&grey.filter(around, 1), |cell, around| cell - around);
+        let power = detail.clone().map(|cell| cell * cell).filter(around, 1);
+        detail.zip(&power, |cell, power| cell / (power + floor).sqrt())
+    }
+
     /// Makes `count` rows from weighted rows of this grid and transposes them, so that a second
     /// call treats the other axis.
     fn mix_rows<T: Iterator<Item = (isize, f32)>>(

@@ -8,7 +8,7 @@ use crate::infrared::InfraredFeatures;
 
 /// Names the meaning of [`WebcamFeatures`]. Version 2 adds [`WebcamFeatures::estimates`] to version
 /// 1, so a calibration applies to samples of its own version and of later ones.
-pub const FEATURE_VERSION: u16 = 1;
+pub const FEATURE_VERSION: u16 = 2;
 
 pub const GRID_ROWS: usize = 8;
 pub const GRID_COLUMNS: usize = 14;
@@ -26,16 +26,8 @@ pub fn eye_grid(cells: [[f32; GRID_COLUMNS]; GRID_ROWS]) -> EyeGrid {
     /// A Gaussian with a sigma of two cells.
     const AROUND: [f32; 11] =
         [0.0088, 0.0271, 0.0651, 0.1217, 0.177, 0.2006, 0.177, 0.1217, 0.0651, 0.0271, 0.0088];
-    /// Smooth skin keeps a low contrast, so that its noise is not amplified.
-    const CONTRAST_FLOOR: f32 = 0.3;
 
-    let grey = Grid::from_fn(GRID_COLUMNS, GRID_ROWS, |x, y| cells[y][x].max(0.0).sqrt());
-    let mean = grey.mean();
-    let variance = grey.clone().map(|cell| (cell - mean).powi(2)).mean();
-    let floor = CONTRAST_FLOOR.powi(2) * variance + 1e-6;
-    let detail = grey.zip(&grey.filter(&AROUND, 1), |cell, around| cell - around);
-    let power = detail.clone().map(|cell| cell * cell).filter(&AROUND, 1);
-    let even = detail.zip(&power, |cell, power| cell / (power + floor).sqrt());
+    let even = Grid::from_fn(GRID_COLUMNS, GRID_ROWS, |x, y| cells[y][x]).evened_out(&AROUND);
     std::array::from_fn(|y| {
         std::array::from_fn(|x| (128.0 + GRID_CONTRAST * even.at(x, y)).round() as u8)
     })

@@ -1,11 +1,14 @@
 //! Turns camera frames into eye samples, natively and in the browser.
 //!
 //! A [`Tracker`] follows one face through [`Frame`]s with three of MediaPipe's [`Networks`]: a
-//! detector while the face is lost, a face mesh, and an eye network for lids and irises.
+//! detector while the face is lost, a face mesh, and an eye network for lids and irises. Our own
+//! [`EyeModel`] then estimates each eye's gaze.
 
 mod blink;
 mod crop;
 mod detect;
+mod eye_model;
+mod eye_view;
 mod features;
 mod frame;
 mod framing;
@@ -18,6 +21,8 @@ mod pose;
 mod tracker;
 
 pub use detect::FaceBox;
+pub use eye_model::EyeModel;
+pub use eye_view::{EyeView, Side};
 pub use frame::{Frame, Packing, Plane, YuvRange};
 pub use landmarks::{EyeLandmarks, Landmarks};
 pub use networks::{Bundle, InvalidBundle, Networks};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rten::{Model, ModelOptions, RunOptions, ShapeInferenceMode, ThreadPool, op_registry};
-use rten_tensor::{NdTensor, Tensor};
+use rten_tensor::{Layout, NdTensor, Tensor};
 
 use crate::Frame;
 use crate::crop::Crop;
@@ -17,9 +17,10 @@ pub struct Shape {
     pub outputs: &'static [usize],
 }
 
-pub struct Network {
+/// A model that takes batches of maps, and gives a fixed count of numbers for each of the batch.
+pub struct Graph {
     model: Model,
-    shape: Shape,
+    outputs: &'static [usize],
 }
 
 thread_local! {
@@ -27,31 +28,50 @@ thread_local! {
     static ONE_THREAD: Arc<ThreadPool> = Arc::new(ThreadPool::with_num_threads(1));
 }
 
-impl Network {
-    pub fn load(onnx: &[u8], shape: Shape) -> Option<Self> {
+impl Graph {
+    /// `outputs` says how many numbers each output has.
+    pub fn load(onnx: &[u8], inputs: usize, outputs: &'static [usize]) -> Option<Self> {
         // Each operator that is not named here stays out of the browser's download.
         let operators = op_registry!(Add, Conv, DequantizeLinear, MaxPool, PRelu, Pad, Relu);
         let mut options = ModelOptions::with_ops(operators);
         let model = options.shape_inference(ShapeInferenceMode::Off).load(onnx.to_vec()).ok()?;
-        let fits = model.input_ids().len() == 1 && model.output_ids().len() == shape.outputs.len();
-        fits.then_some(Self { model, shape })
+        let fits = model.input_ids().len() == inputs && model.output_ids().len() == outputs.len();
+        fits.then_some(Self { model, outputs })
+    }
+
+    /// Each output, for one of the batch after the other.
+    pub fn run(&self, inputs: Vec<NdTensor<f32, 4>>) -> Option<Vec<Vec<f32>>> {
+        let batch = inputs.first()?.size(0);
+        let inputs = self.model.input_ids().iter().copied().zip(inputs.into_iter().map(Into::into));
+        let options = RunOptions::default().with_thread_pool(Some(ONE_THREAD.with(Arc::clone)));
+        let outputs =
+            self.model.run(inputs.collect(), self.model.output_ids(), Some(options)).ok()?;
+        let numbers = |(output, length)| {
+            let numbers = Tensor::<f32>::try_from(output).ok()?.into_data();
+            (numbers.len() == length * batch).then_some(numbers)
+        };
+        outputs.into_iter().zip(self.outputs.iter().copied()).map(numbers).collect()
+    }
+}
+
+/// A graph that takes square crops in colour.
+pub struct Network {
+    graph: Graph,
+    shape: Shape,
+}
+
+impl Network {
+    pub fn load(onnx: &[u8], shape: Shape) -> Option<Self> {
+        Some(Self { graph: Graph::load(onnx, 1, shape.outputs)?, shape })
     }
 
     /// Each output, for one crop after the other.
     pub fn run(&self, frame: &Frame, crops: &[Crop]) -> Option<Vec<Vec<f32>>> {
-        let Shape { side, black, outputs: lengths } = self.shape;
+        let Shape { side, black, .. } = self.shape;
         let mut pixels = vec![0.0; crops.len() * 3 * side * side];
         for (crop, planes) in crops.iter().zip(pixels.chunks_mut(3 * side * side)) {
             crop.cut(frame, side, black, planes);
         }
-        let input = NdTensor::from_data([crops.len(), 3, side, side], pixels);
-        let inputs = vec![(self.model.input_ids()[0], input.into())];
-        let options = RunOptions::default().with_thread_pool(Some(ONE_THREAD.with(Arc::clone)));
-        let outputs = self.model.run(inputs, self.model.output_ids(), Some(options)).ok()?;
-        let numbers = |(output, length)| {
-            let numbers = Tensor::<f32>::try_from(output).ok()?.into_data();
-            (numbers.len() == length * crops.len()).then_some(numbers)
-        };
-        outputs.into_iter().zip(lengths.iter().copied()).map(numbers).collect()
+        self.graph.run(vec![NdTensor::from_data([crops.len(), 3, side, side], pixels)])
     }
 }

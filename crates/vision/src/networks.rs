@@ -1,9 +1,10 @@
-//! The three networks, as they are stored and ready to run.
+//! The networks, as they are stored and ready to run.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::eye_model::EyeModel;
 use crate::network::{Network, Shape};
 
 /// A box and six points, of which the first two are the eyes.
@@ -20,7 +21,7 @@ pub(crate) const EYE: Shape = Shape { side: 64, black: 0.0, outputs: &[71 * 3, 5
 /// Starts every bundle, and names the version of what follows.
 const MAGIC: &[u8] = b"tacit onnx networks 1\n";
 
-/// Three ONNX models in one file.
+/// MediaPipe's three ONNX models in one file.
 #[derive(Serialize, Deserialize)]
 pub struct Bundle<'a> {
     pub detector: &'a [u8],
@@ -44,6 +45,7 @@ pub struct Networks {
     pub(crate) detector: Arc<Network>,
     pub(crate) mesh: Arc<Network>,
     pub(crate) eye: Arc<Network>,
+    pub(crate) eye_model: EyeModel,
 }
 
 impl Networks {
@@ -56,6 +58,7 @@ impl Networks {
             detector: load(bundle.detector, DETECTOR)?,
             mesh: load(bundle.mesh, MESH)?,
             eye: load(bundle.eye, EYE)?,
+            eye_model: EyeModel::load().ok_or(InvalidBundle)?,
         })
     }
 }

@@ -54,3 +54,9 @@ pub fn head_pose(landmarks: &Landmarks, image_size: Point) -> HeadPose {
         roll_rad: camera_from_head[(1, 0)].atan2(camera_from_head[(1, 1)]),
     }
 }
+
+/// Where the nose points, from the line to the camera: towards the image's right, then down.
+pub fn nose_from_sight_rad(head: &HeadPose) -> Point {
+    let CameraMm { x, y, z, .. } = head.position;
+    Point::new(head.yaw_rad + x.atan2(z), head.pitch_rad + y.atan2(x.hypot(z)))
+}

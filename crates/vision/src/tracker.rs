@@ -9,7 +9,9 @@ use crate::crop::Crop;
 use crate::detect::{Detection, windows};
 use crate::keyframe::{Carried, CarriedEyes, Keyframes};
 use crate::landmarks::Mesh;
-use crate::{EyeLandmarks, Frame, Landmarks, Networks, features, framing, pose};
+use crate::{
+    EyeLandmarks, EyeModel, EyeView, Frame, Landmarks, Networks, Side, features, framing, pose,
+};
 
 /// Low, because the mesh checks each detection.
 const MIN_DETECTION_SCORE: f32 = 0.25;
@@ -97,7 +99,7 @@ impl Tracker {
         if is_dark {
             return Err(Gap::TooDark);
         }
-        let features = describe(frame, landmarks)?;
+        let features = describe(frame, landmarks, &self.networks.eye_model)?;
         let openness = (features.eyes[0].openness + features.eyes[1].openness) / 2.0;
         if self.blinks.is_blink(openness, time_ms) {
             return Err(Gap::Blink);
@@ -179,7 +181,7 @@ impl Tracker {
     }
 }
 
-fn describe(frame: &Frame, landmarks: &Landmarks) -> Result<WebcamFeatures, Gap> {
+fn describe(frame: &Frame, landmarks: &Landmarks, model: &EyeModel) -> Result<WebcamFeatures, Gap> {
     let corners = [0, 1].map(|eye| landmarks.corners(eye));
     let head = pose::head_pose(landmarks, frame.size());
     let facing = head.yaw_rad.cos() * head.pitch_rad.cos();
@@ -190,11 +192,13 @@ fn describe(frame: &Frame, landmarks: &Landmarks) -> Result<WebcamFeatures, Gap>
     if width_px < MIN_EYE_WIDTH_PX {
         return Err(Gap::TooFar);
     }
+    let views = [EyeView::new(corners[0], Side::Left), EyeView::new(corners[1], Side::Right)];
+    let estimates = model.estimate(frame, views, pose::nose_from_sight_rad(&head));
     let features = WebcamFeatures {
         head,
         eyes: [0, 1].map(|eye| features::eye(frame, landmarks, eye)),
         confidence: landmarks.presence * facing * (width_px / AMPLE_EYE_WIDTH_PX).min(1.0).sqrt(),
-        estimates: None,
+        estimates: Some(estimates.ok_or(Gap::Unreadable)?),
     };
     if features.is_finite() { Ok(features) } else { Err(Gap::EyesHidden) }
 }

@@ -8,7 +8,7 @@ use tacit_gaze::geometry::{ScreenMm, ScreenPx};
 use tacit_gaze::sample::{Gap, Reading, WebcamFeatures};
 use tacit_sim::LAPTOP;
 use tacit_sim::face::DrawnFace;
-use tacit_vision::{Frame, Networks, Tracker};
+use tacit_vision::{Frame, Networks, Point, Tracker};
 
 static NETWORKS: LazyLock<Networks> =
     LazyLock::new(|| tacit_models::networks(None).expect("the models can be fetched"));
@@ -66,6 +66,43 @@ fn irises_and_lids_follow_the_gaze_on_both_axes() {
     // A degree is 46 pixels; guessing the centre would be off by 410 and 260.
     assert!(x_error_px < 46.0 && y_error_px < 60.0, "{x_error_px} and {y_error_px} px");
     assert!(x_weights[1] < 0.0, "the screen's right is the image's left");
+}
+
+#[test]
+fn each_eye_s_estimate_turns_as_the_gaze_does() {
+    let face = DrawnFace::new(LAPTOP);
+    let angles = |x, y| {
+        let estimates = Film::new().look(&face, ScreenPx::new(x, y)).estimates.unwrap();
+        estimates.map(|estimate| Point::from(estimate.angles_rad))
+    };
+    // The screen's right is the image's left.
+    for (from, to, truth_rad) in [
+        (angles(0.0, 450.0), angles(1440.0, 450.0), Point::new(-0.53, 0.0)),
+        (angles(720.0, 0.0), angles(720.0, 900.0), Point::new(0.0, 0.33)),
+    ] {
+        for turn_rad in [to[0] - from[0], to[1] - from[1]] {
+            assert!((turn_rad - truth_rad).norm() < 0.4 * truth_rad.norm(), "{turn_rad:?}");
+        }
+    }
+}
+
+#[test]
+fn a_covered_eye_is_absent_and_the_other_is_not() {
+    let face = DrawnFace::new(LAPTOP);
+    for covered in 0..2 {
+        let (mut film, mut pixels) = (Film::new(), picture(&face));
+        film.show(&pixels);
+        let [left, right] = film.tracker.landmarks().unwrap().corners(covered);
+        for (index, pixel) in pixels.chunks_mut(3).enumerate() {
+            let at = Point::new((index % 640) as f32, (index / 640) as f32);
+            if (at - (left + right) / 2.0).norm() < 0.7 * (right - left).norm() {
+                pixel.copy_from_slice(&[190, 150, 130]);
+            }
+        }
+        let Reading::Webcam(seen) = film.show(&pixels) else { panic!("no face") };
+        let presence = seen.estimates.unwrap().map(|estimate| estimate.presence);
+        assert!(presence[covered] < 0.2 && presence[1 - covered] > 0.8, "{presence:?}");
+    }
 }
 
 #[test]
