@@ -45,7 +45,8 @@ def in_tracker_units(weights: Weights, people: People) -> Weights:
 
 def to_onnx(weights: Weights, people: People) -> bytes:
     weights = in_tracker_units(weights, people)
-    nodes, constants = [], []
+    nodes: list[onnx.NodeProto] = []
+    constants: list[onnx.TensorProto] = []
 
     def constant(name: str, tensor: torch.Tensor) -> str:
         constants.append(onnx.numpy_helper.from_array(tensor.contiguous().numpy(), name))
@@ -59,8 +60,15 @@ def to_onnx(weights: Weights, people: People) -> bytes:
     def convolve(layer: Layer, maps: str) -> str:
         matrix, bias = weights[layer.name]
         whole, steps = quantise(matrix)
-        stored = [constant(layer.name, kernels(layer, whole)), constant(f"{layer.name}_step", steps)]
-        inputs = [maps, node("DequantizeLinear", stored, axis=0), constant(f"{layer.name}_bias", bias)]
+        stored = [
+            constant(layer.name, kernels(layer, whole)),
+            constant(f"{layer.name}_step", steps),
+        ]
+        inputs = [
+            maps,
+            node("DequantizeLinear", stored, axis=0),
+            constant(f"{layer.name}_bias", bias),
+        ]
         strides, pads = [layer.stride] * 2, [layer.padding] * 4
         return node("Conv", inputs, kernel_shape=layer.kernel, strides=strides, pads=pads)
 

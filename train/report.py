@@ -30,20 +30,18 @@ def groups(people: People) -> dict[str, torch.Tensor]:
 def report(weights: Weights, people: People) -> str:
     found = estimate(weights, people.pictures, people.angles("head"))
     plain = people.angles("gaze") / ANGLE_RAD - found.angles
-    same, other = misses_after_fit(found, people, noise_rad=0)
+    fitted = misses_after_fit(found, people, people.same_sitting, noise_rad=0)
     is_seen = found.presence_logit[..., 0] > 0
     covered = slice(people.open.stop, None)
 
-    lines = [
-        "| rendered people | no calibration | same sitting | other sittings "
-        "| open eyes missed | covered eyes missed |",
-        "|---|---|---|---|---|---|",
-    ]
+    heads = ["rendered people", "no calibration", "same sitting", "other sittings"]
+    heads += ["open eyes missed", "covered eyes missed"]
+    lines = [f"| {' | '.join(heads)} |", "|---" * len(heads) + "|"]
     for name, group in groups(people).items():
         misses = [
             plain[:, people.open][group[:, people.open]],
-            same[group[:, people.same_sitting]],
-            other[group[:, people.other_sittings]],
+            fitted[:, people.same_sitting][group[:, people.same_sitting]],
+            fitted[:, people.other_sittings][group[:, people.other_sittings]],
         ]
         wrong = [
             ~is_seen[:, people.open][group[:, people.open]],

@@ -5,13 +5,14 @@ from pathlib import Path
 
 import torch  # type: ignore[import-not-found, unused-ignore]
 from export import rounded, to_onnx
+from gain import with_true_scale
 from loss import loss
 from network import LAYERS, Weights, estimate, initial_weights
 from rendered import People, render
 from report import report
 
 PEOPLE_PER_STEP = 8
-HELD_OUT_PEOPLE = 1000
+MEASURED_PEOPLE = 1000
 WARM_UP_STEPS = 50
 
 
@@ -21,7 +22,7 @@ def train(people: People, steps: int) -> Weights:
     rest = [part for pair in weights.values() for part in pair if all(part is not m for m in inner)]
     optimisers = [
         # Muon (Jordan et al. 2024) is for the matrices of inner layers only.
-        torch.optim.Muon(inner, lr=0.02, weight_decay=0.02, momentum=0.9),
+        torch.optim.Muon(inner, lr=0.01, weight_decay=0.1, momentum=0.9),
         torch.optim.AdamW(rest, lr=0.003, weight_decay=0.0),
     ]
 
@@ -54,7 +55,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True, help="the ONNX file to write")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--people", type=int, default=16_000)
-    parser.add_argument("--steps", type=int, default=12_000)
+    parser.add_argument("--steps", type=int, default=14_000)
     args = parser.parse_args()
 
     # The order of sums, and so the weights, would depend on the number of threads.
@@ -64,8 +65,10 @@ def main() -> None:
     # Seeds below 2^32 are never trained on, and so are free for tests.
     people = render(args.renderer, (args.seed + 1) << 32, args.people)
     weights = train(people, args.steps)
-    held_out = render(args.renderer, 0, HELD_OUT_PEOPLE)
-    args.out.write_bytes(to_onnx(weights, held_out))
+    some = people[torch.arange(min(len(people), MEASURED_PEOPLE))]
+    weights = with_true_scale(weights, some)
+    args.out.write_bytes(to_onnx(weights, some))
+    held_out = render(args.renderer, 0, MEASURED_PEOPLE)
     print("Mean errors of one eye. These people are rendered, so this says nothing of real eyes.")
     print(report(rounded(weights), held_out))
 

@@ -59,6 +59,8 @@ impl Lamp {
 pub struct Light {
     pub lamps: [Lamp; 3],
     pub ambient: f32,
+    /// How much more of it comes from one side, which is mostly from above.
+    pub ambient_lean: Vector,
     /// How much less of the ambient light reaches the socket.
     pub socket_shade: f32,
     /// Scales the upper lid's shadow on the eyeball.
@@ -83,7 +85,7 @@ pub struct Lit {
 impl Light {
     pub fn new(random: &mut Random) -> Self {
         let mut lamp = |most: f32| {
-            let angles = Point::new(random.between(-1.4, 1.4), random.between(-1.15, 0.35));
+            let angles = Point::new(random.between(-1.4, 1.4), random.between(-1.25, 0.5));
             let power = random.up_to(most);
             Lamp::new(random, angles, power)
         };
@@ -93,8 +95,9 @@ impl Light {
         Self {
             lamps: [main, second, Lamp::new(random, to_screen, power)],
             ambient: random.between(0.07, 0.6),
+            ambient_lean: Vector::new(random.normal(0.35), random.between(-0.9, 0.3), 0.0),
             socket_shade: random.between(0.0, 0.6),
-            lid_shadow: random.between(0.5, 1.3),
+            lid_shadow: random.between(0.2, 1.3),
             mirrored_room: random.between(0.0, 0.025),
             dapple: [random.between(0.0, 0.6), random.between(0.0, 0.28)],
             seed: random.seed(),

@@ -12,6 +12,8 @@ pub struct Moment {
     pub head_rad: Point,
     /// Clockwise in the image.
     pub roll_rad: f32,
+    /// How many millimetres the upper lid and the lower are above where the gaze puts them.
+    pub lids_lift: [f32; 2],
     /// Which eye is photographed.
     pub side: Side,
     pub cover: Option<Cover>,

@@ -65,7 +65,7 @@ impl Person {
                 corners_per_rad: Point::new(random.between(0.0, 0.12), random.between(0.0, 0.14)),
                 jitter: random.between(0.4, 1.2),
                 head_rad: random.normals(0.06, 0.11),
-                head_gain: Point::new(random.between(0.8, 1.1), random.between(0.7, 1.1)),
+                head_gain: Point::new(random.between(0.85, 1.2), random.between(0.8, 1.25)),
             },
         }
     }

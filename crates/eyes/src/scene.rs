@@ -5,11 +5,11 @@ use tacit_gaze::attention::Grid;
 use tacit_vision::Point;
 
 use crate::cover::Sheet;
-use crate::face::Opening;
+use crate::face::{Opening, Place};
 use crate::glasses::Worn;
 use crate::light::{Lamp, Light, Lit};
 use crate::person::Person;
-use crate::shapes::{bump, mix};
+use crate::shapes::{bump, mix, positive};
 use crate::space::{Turn, Vector};
 
 pub struct Scene<'a> {
@@ -63,11 +63,15 @@ impl Scene<'_> {
 
         let in_socket = bump(point.x - 6.0, 30.0) * bump(point.y + 3.0, 16.0);
         let ambient = light.ambient * (1.0 - light.socket_shade * in_socket);
-        let mut shading = Shading { on_skin: ambient, on_eyeball: ambient, ..Shading::default() };
+        let mut shading = Shading {
+            on_skin: ambient * positive(1.0 + light.ambient_lean.dot(normal)),
+            on_eyeball: ambient * positive(1.0 + light.ambient_lean.dot(eyeball.normal)),
+            ..Shading::default()
+        };
         let normals = [normal, eyeball.normal, eyeball.on_cornea];
-        self.add_lamp(&mut shading, &light.lamps[0], point, normals);
-        self.add_lamp(&mut shading, &light.lamps[1], point, normals);
-        self.add_lamp(&mut shading, &light.lamps[2], point, normals);
+        self.add_lamp(&mut shading, &light.lamps[0], point, place, normals);
+        self.add_lamp(&mut shading, &light.lamps[1], point, place, normals);
+        self.add_lamp(&mut shading, &light.lamps[2], point, place, normals);
 
         let room = light.mirrored_room * shading.on_eyeball * (1.0 + light.pattern(at));
         let of_eyeball = person.eyeball.framed(eyeball.albedo, place, light.lid_shadow)
@@ -78,12 +82,20 @@ impl Scene<'_> {
     }
 
     #[inline(always)]
-    fn add_lamp(&self, shading: &mut Shading, lamp: &Lamp, point: Vector, normals: [Vector; 3]) {
+    fn add_lamp(
+        &self,
+        shading: &mut Shading,
+        lamp: &Lamp,
+        point: Vector,
+        place: Place,
+        normals: [Vector; 3],
+    ) {
         let [skin, eyeball, cornea] = normals;
         let to_lamp = self.turn.head_from_sight(lamp.direction);
         let power = lamp.power * self.person.relief.exposure(point, to_lamp, lamp.softness);
         shading.on_skin += power * lamp.matt(skin);
         shading.sheen += power * lamp.sheen(skin);
+        let power = power * self.person.eyeball.exposure(place, to_lamp);
         shading.on_eyeball += power * lamp.matt(eyeball);
         shading.glint += power * lamp.glint(cornea);
     }

@@ -18,7 +18,7 @@ const MIN_RAYS_PER_EYE: f32 = 32.0;
 /// The margin of a photo around the eye's view, in corner distances.
 const MARGIN: f32 = 0.08;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Sitting {
     person: Person,
     pub camera: Camera,
@@ -32,6 +32,8 @@ pub struct Sitting {
     half_screen_rad: Point,
     /// The share of a glance that the head joins in.
     head_share: f32,
+    /// How far the head moves besides.
+    restlessness_rad: f32,
     /// How far alertness lifts the upper lid, and a smile or glare the lower.
     widening: f32,
     squint: f32,
@@ -43,10 +45,10 @@ pub struct Sitting {
 
 impl Sitting {
     pub fn new(person: &Person, random: &mut Random) -> Self {
-        let half_width_rad = random.between(0.24, 0.5);
-        let half_screen_rad = Point::new(half_width_rad, 0.6 * half_width_rad);
+        let half_width_rad = random.between(0.3, 0.55);
+        let half_screen_rad = Point::new(half_width_rad, 0.7 * half_width_rad);
         // Few cameras are below the screen.
-        let below_camera = if random.chance(0.93) { 0.9 } else { -0.7 };
+        let below_camera = if random.chance(0.93) { 0.6 } else { -0.4 };
         let shift = random.normals(0.008, 0.008);
         Self {
             person: *person,
@@ -54,18 +56,26 @@ impl Sitting {
             light: Light::new(random),
             glasses: person.glasses.map(|glasses| glasses.worn(random)),
             fringe: random.chance(0.05).then(|| Sheet::strands(random)),
-            head_rad: person.posture_rad + random.normals(0.11, 0.1),
+            head_rad: person.posture_rad + random.normals(0.1, 0.08),
             roll_rad: random.normal(0.07),
             screen_rad: Point::new(0.0, below_camera * half_screen_rad.y)
                 + random.normals(0.05, 0.04),
             half_screen_rad,
-            head_share: random.between(0.0, 0.3),
-            widening: random.normal(0.3) - random.up_to(0.5),
-            squint: random.normal(0.15) + random.up_to(0.4),
+            head_share: random.up_to(0.4),
+            restlessness_rad: random.between(0.02, 0.1),
+            widening: random.normal(0.15) - random.up_to(0.3),
+            squint: random.normal(0.07) + random.up_to(0.25),
             pupil_radius: person.pupil_radius + random.between(-0.4, 0.6),
             corners_error: [(); 2].map(|()| shift + random.normals(0.012, 0.008)),
             head_error_rad: random.normals(0.02, 0.03),
         }
+    }
+
+    /// The same posture and mood, in another light and before another camera.
+    pub fn relit(&self, random: &mut Random) -> Self {
+        let Self { camera, light, glasses, fringe, pupil_radius, corners_error, .. } =
+            Self::new(&self.person, random);
+        Self { camera, light, glasses, fringe, pupil_radius, corners_error, ..*self }
     }
 
     /// A look at some point of the screen, for the eye on the image's left.
@@ -73,8 +83,14 @@ impl Sitting {
         let glance_rad = self.half_screen_rad.map(|half| random.between(-half, half));
         Moment {
             gaze_rad: self.screen_rad + glance_rad,
-            head_rad: self.head_rad + glance_rad * self.head_share + random.normals(0.035, 0.03),
+            head_rad: self.head_rad
+                + glance_rad * self.head_share
+                + random.normals(1.0, 0.9) * self.restlessness_rad,
             roll_rad: self.roll_rad + random.normal(0.02),
+            lids_lift: [
+                self.widening + random.normal(0.2) - random.sometimes(0.04, 0.0, 2.0),
+                self.squint + random.normal(0.1),
+            ],
             side: Side::Left,
             cover: None,
         }
@@ -113,9 +129,8 @@ impl Sitting {
         let turn = Turn::new(moment.head_rad, moment.roll_rad);
         let gaze = Vector::towards(moment.gaze_rad);
         let gaze_in_head = turn.head_from_sight(gaze);
-        let widening = self.widening + random.normal(0.25) - random.sometimes(0.05, 0.0, 2.0);
-        let opening =
-            self.person.lids.open(gaze_in_head, widening, self.squint + random.normal(0.15));
+        let [widening, squint] = moment.lids_lift;
+        let opening = self.person.lids.open(gaze_in_head, widening, squint);
         let is_shut = moment.cover == Some(Cover::Lid);
         Scene {
             person: &self.person,

@@ -2,7 +2,7 @@
 
 use tacit_eyes::{Moment, Person, Photo, Random, Sitting};
 use tacit_gaze::statistics::mean;
-use tacit_vision::{EyeView, Point, Side};
+use tacit_vision::{Point, Side};
 
 fn photo(seed: u64, change: impl Fn(Moment) -> Moment) -> (Sitting, Photo) {
     let random = &mut Random::new(seed);
@@ -11,23 +11,20 @@ fn photo(seed: u64, change: impl Fn(Moment) -> Moment) -> (Sitting, Photo) {
     (sitting, photo)
 }
 
-/// The darkest spot of many people's mean picture, from between the corners in corner distances.
+/// The darkest spot of many people's mean photo, from between the corners in corner distances.
 fn pupil(gaze_rad: Point, side: Side) -> Point {
-    let mut sums = [0.0; EyeView::COLUMNS * EyeView::ROWS];
+    let offset = |cell: i32| Point::new((cell % 41 - 20) as f32, (cell / 41 - 20) as f32) / 60.0;
+    let mut spots: Vec<_> = (0..41 * 41).map(|cell| (offset(cell), 0.0)).collect();
     for seed in 0..300 {
         let ahead = |moment| Moment { gaze_rad, side, head_rad: Point::zeros(), ..moment };
-        let (_, photo) = photo(seed, ahead);
-        // This view does not mirror.
-        let picture = EyeView::new(photo.corners, Side::Left).picture(&photo.frame()).unwrap();
-        sums.iter_mut().zip(picture).for_each(|(sum, cell)| *sum += f32::from(cell));
+        let (_, Photo { width, pixels, corners: [left, right], .. }) = photo(seed, ahead);
+        for (offset, sum) in &mut spots {
+            let at = (left + right) / 2.0 + *offset * (right - left).norm();
+            *sum += f32::from(pixels[at.y as usize * width + at.x as usize]);
+        }
     }
-    let mut cells: Vec<_> = (0..sums.len()).collect();
-    cells.sort_by(|&a, &b| sums[a].total_cmp(&sums[b]));
-    let at = |&cell: &usize| {
-        Point::new((cell % EyeView::COLUMNS) as f32, (cell / EyeView::COLUMNS) as f32)
-    };
-    let middle = Point::new(EyeView::COLUMNS as f32 - 1.0, EyeView::ROWS as f32 - 1.0) / 2.0;
-    (mean(cells[..30].iter().map(at)) - middle) * EyeView::WIDTH / EyeView::COLUMNS as f32
+    spots.sort_by(|a, b| a.1.total_cmp(&b.1));
+    mean(spots[..130].iter().map(|spot| spot.0))
 }
 
 #[test]

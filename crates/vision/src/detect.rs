@@ -1,6 +1,7 @@
 //! Finds faces with BlazeFace (Bazarevsky et al. 2019).
 
 use crate::crop::Crop;
+use crate::network::sigmoid;
 use crate::networks::{DETECTOR, NUMBERS_PER_ANCHOR, Networks};
 use crate::{Frame, Point};
 
@@ -86,10 +87,6 @@ pub(crate) fn windows(frame: &Frame) -> Vec<Crop> {
         windows.extend([square(inset, side), square(size - inset, side)]);
     }
     windows
-}
-
-pub(crate) fn sigmoid(logit: f32) -> f32 {
-    1.0 / (1.0 + (-logit).exp())
 }
 
 /// Averages the boxes of each face by their scores.

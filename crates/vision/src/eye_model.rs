@@ -5,8 +5,7 @@ use std::sync::Arc;
 use rten_tensor::NdTensor;
 use tacit_gaze::sample::{EMBEDDING, EyeEstimate};
 
-use crate::detect::sigmoid;
-use crate::network::Graph;
+use crate::network::{Graph, sigmoid};
 use crate::{EyeView, Frame, Point};
 
 /// `./dev train` writes these. Other weights give another embedding, and so need a new

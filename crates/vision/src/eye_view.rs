@@ -9,7 +9,7 @@ use crate::{Frame, Point};
 const PIXELS_PER_SAMPLE: f32 = 1.5;
 const MAX_SAMPLES: f32 = 3.0;
 /// Brightness and contrast are evened out over a Gaussian with this sigma, in cells.
-const AROUND_CELLS: f32 = 6.0;
+const AROUND_CELLS: f32 = 2.5;
 const CONTRAST: f32 = 32.0;
 
 /// The half of the face that an eye is in, as the image shows it.

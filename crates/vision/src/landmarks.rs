@@ -3,8 +3,8 @@
 use nalgebra::Vector3;
 
 use crate::crop::Crop;
-use crate::detect::{Detection, sigmoid};
-use crate::network::Shape;
+use crate::detect::Detection;
+use crate::network::{Shape, sigmoid};
 use crate::networks::{EYE, MESH, Networks};
 use crate::{Frame, Point};
 

@@ -75,3 +75,7 @@ impl Network {
         self.graph.run(vec![NdTensor::from_data([crops.len(), 3, side, side], pixels)])
     }
 }
+
+pub fn sigmoid(logit: f32) -> f32 {
+    1.0 / (1.0 + (-logit).exp())
+}

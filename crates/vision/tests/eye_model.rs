@@ -8,7 +8,7 @@ use tacit_vision::{EyeModel, EyeView, Point, Side};
 
 /// The estimate and the true gaze for ten frames of each person, each from a sitting of its own.
 fn people(count: u64, change: impl Fn(Moment) -> Moment) -> Vec<[(EyeEstimate, Point); 10]> {
-    let model = EyeModel::load().unwrap();
+    let model = EyeModel::load().expect("the weights load");
     let frames = |seed| {
         let random = &mut Random::new(seed);
         let person = Person::new(random);
@@ -17,7 +17,8 @@ fn people(count: u64, change: impl Fn(Moment) -> Moment) -> Vec<[(EyeEstimate, P
             let moment = change(sitting.moment(random));
             let photo = sitting.photograph(moment, random);
             let view = EyeView::new(photo.corners, moment.side);
-            let [estimate] = model.estimate(&photo.frame(), [view], photo.head_rad).unwrap();
+            let [estimate] =
+                model.estimate(&photo.frame(), [view], photo.head_rad).expect("it runs");
             (estimate, moment.gaze_rad)
         })
     };

@@ -10,9 +10,10 @@ use rayon::prelude::*;
 use tacit_eyes::{Cover, Moment, Person, Random, Sitting};
 use tacit_vision::EyeView;
 
-/// Each person's frames: those of one sitting, then of a new sitting each, then without an eye.
-const SAME_SITTING: usize = 16;
-const OTHER_SITTINGS: usize = 14;
+/// Each person's frames are those of one sitting, then of others, then without an eye. Each of the
+/// other sittings gives one moment twice, in two lights.
+const SAME_SITTING: usize = 12;
+const OTHER_SITTINGS: usize = 18;
 const COVERED: usize = 2;
 const PEOPLE_AT_ONCE: usize = 64;
 
@@ -56,18 +57,27 @@ fn main() -> anyhow::Result<()> {
     Ok(out.flush()?)
 }
 
+fn moments(person: &Person, seed: u64, random: &mut Random) -> Vec<(Sitting, Moment)> {
+    let first = Sitting::new(person, random);
+    let mut moments: Vec<_> = (0..SAME_SITTING).map(|_| (first, first.moment(random))).collect();
+    for _ in 0..OTHER_SITTINGS / 2 {
+        let sitting = Sitting::new(person, random);
+        let moment = sitting.moment(random);
+        moments.extend([(sitting, moment), (sitting.relit(random), moment)]);
+    }
+    let covers = Cover::ALL.into_iter().cycle().skip((seed % Cover::ALL.len() as u64) as usize);
+    for cover in covers.take(COVERED) {
+        let sitting = Sitting::new(person, random);
+        moments.push((sitting, Moment { cover: Some(cover), ..sitting.moment(random) }));
+    }
+    moments
+}
+
 fn frames(seed: u64) -> Option<Vec<u8>> {
     let random = &mut Random::new(seed);
     let person = Person::new(random);
-    let mut sitting = Sitting::new(&person, random);
     let mut bytes = Vec::new();
-    for frame in 0..SAME_SITTING + OTHER_SITTINGS + COVERED {
-        if frame >= SAME_SITTING {
-            sitting = Sitting::new(&person, random);
-        }
-        let cover = (frame >= SAME_SITTING + OTHER_SITTINGS)
-            .then(|| Cover::ALL[(seed as usize % Cover::ALL.len() + frame) % Cover::ALL.len()]);
-        let moment = Moment { cover, ..sitting.moment(random) };
+    for (sitting, moment) in moments(&person, seed, random) {
         let photo = sitting.photograph(moment, random);
         let view = EyeView::new(photo.corners, moment.side);
         let [gaze, head] = [moment.gaze_rad, photo.head_rad].map(|rad| view.view_from_image(rad));

@@ -29,6 +29,8 @@ pub struct Eyeball {
     /// The darkness and the reach of each lid's shadow.
     upper_shadow: (f32, f32),
     lower_shadow: f32,
+    /// How far the upper lid and its lashes stand out.
+    overhang: f32,
     /// In the outer corner, then the inner.
     corner_shadows: [f32; 2],
 }
@@ -37,7 +39,7 @@ impl Eyeball {
     pub fn new(random: &mut Random, skin_albedo: f32, size: f32) -> Self {
         let radius = random.between(11.3, 13.0) * size.sqrt();
         let iris_radius = random.between(5.3, 6.4);
-        let iris_depth = (radius.powi(2) - iris_radius.powi(2)).sqrt() + random.between(-0.2, 0.8);
+        let iris_depth = (radius.powi(2) - iris_radius.powi(2)).sqrt() + random.between(-1.2, 0.4);
         let is_light = skin_albedo > 0.25 && random.chance(0.45);
         Self {
             radius,
@@ -54,6 +56,7 @@ impl Eyeball {
             caruncle_albedo: skin_albedo * random.between(0.5, 1.1),
             upper_shadow: (random.between(0.35, 0.75), random.between(2.0, 6.0)),
             lower_shadow: random.between(0.0, 0.35),
+            overhang: random.between(1.0, 4.5),
             corner_shadows: [random.between(0.1, 0.75), random.between(0.0, 0.5)],
         }
     }
@@ -75,6 +78,13 @@ impl Eyeball {
             iris,
             on_cornea,
         }
+    }
+
+    /// The share of a lamp that gets under the upper lid.
+    #[inline(always)]
+    pub fn exposure(&self, place: Place, to_lamp: Vector) -> f32 {
+        let reach = self.overhang * positive(-to_lamp.y) / (positive(to_lamp.z) + 0.2);
+        edge(0.5 - place.above_upper - reach, 0.8 + 0.6 * reach)
     }
 
     /// An albedo with the caruncle over it, and in the shade of lids and corners.

@@ -50,11 +50,11 @@ pub struct Lids {
 impl Lids {
     /// A `fold` of 1 is an epicanthic one; a `size` below 1 is a child's.
     pub fn new(random: &mut Random, fold: f32, size: f32) -> Self {
-        let outer = Point::new(-random.between(11.3, 15.0), random.between(-0.6, 2.8) - fold);
-        let inner = Point::new(random.between(12.0, 16.5) - fold, random.between(1.2, 4.0));
+        let outer = Point::new(-random.between(11.3, 15.0), random.between(0.2, 4.2) - fold);
+        let inner = Point::new(random.between(12.0, 16.5) - fold, random.between(2.0, 5.2));
         let upper = Lid {
             rest: Arch {
-                height: random.between(4.8, 8.4) - 0.8 * fold,
+                height: random.between(5.8, 9.6) - 0.8 * fold,
                 skew: random.scale(0.75, 1.55),
                 roundness: random.between(-0.1, 0.6) + 0.2 * fold,
             },
@@ -63,7 +63,7 @@ impl Lids {
         };
         let lower = Lid {
             rest: Arch {
-                height: random.between(2.2, 4.6) - 0.4 * fold,
+                height: random.between(1.2, 3.8) - 0.4 * fold,
                 skew: random.scale(0.55, 1.15),
                 roundness: random.between(-0.3, 0.4),
             },
@@ -77,7 +77,7 @@ impl Lids {
     /// millimetres, and `squint` the lower.
     pub fn open(&self, gaze: Vector, widening: f32, squint: f32) -> Opening {
         let lower =
-            (self.lower.rest.height + self.lower.mm_per_rad_down * gaze.y - squint).max(0.8);
+            (self.lower.rest.height + self.lower.mm_per_rad_down * gaze.y - squint).max(0.3);
         let upper = self.upper.rest.height - self.upper.mm_per_rad_down * gaze.y + widening;
         let [outer, inner] = self.corners;
         Opening {

@@ -6,6 +6,6 @@ mod relief;
 mod skin;
 
 pub use eyeball::Eyeball;
-pub use lids::{Lids, Opening};
+pub use lids::{Lids, Opening, Place};
 pub use relief::Relief;
 pub use skin::Skin;

@@ -72,8 +72,9 @@ impl Relief {
     /// The share of a lamp that nose and brow let through to a point.
     #[inline(always)]
     pub fn exposure(&self, point: Vector, to_lamp: Vector, softness: f32) -> f32 {
-        let on_the_way = point.moved(to_lamp, 8.0);
-        edge(on_the_way.z - self.at(on_the_way.x, on_the_way.y).z + 0.8, softness)
+        let (near, far) = (point.moved(to_lamp, 6.0), point.moved(to_lamp, 15.0));
+        edge(near.z - self.at(near.x, near.y).z + 1.2, 0.7 * softness)
+            * edge(far.z - self.at(far.x, far.y).z + 2.0, 1.5 * softness)
     }
 }
 

@@ -40,6 +40,11 @@ pub struct Skin {
     lid_tint: Band,
     ring: Band,
     bag: f32,
+    /// The groove that runs down and out from the inner corner, and how steeply.
+    trough: Band,
+    trough_slope: f32,
+    /// The slope of the skin's broad swellings.
+    swelling: f32,
     inner_shade: f32,
     brow: Band,
     brow_curve: f32,
@@ -70,20 +75,24 @@ impl Skin {
         let crease = random.between(0.0, 0.7) * (1.0 - fold * random.between(0.5, 1.0));
         let lid_tint = random.between(-0.1, 0.4) + paint * random.between(-0.4, 0.5);
         let (ring, brow) = (random.between(0.0, 0.35), random.between(0.2, 0.92));
+        let trough = random.up_to(1.0);
         let upper_lashes = random.between(0.45, 0.97).max(paint);
         let lower_lashes = random.between(0.0, 0.5) + paint * random.between(0.0, 0.45);
         Self {
             albedo,
             shine: random.between(0.0, 0.16),
             seed: random.seed(),
-            mottle: [0.35, 0.22, 0.14].map(|most| random.between(0.0, most)),
+            mottle: [0.35, 0.22, 0.14].map(|most| random.up_to(most)),
             wrinkles: random.between(0.0, 0.15 + 0.4 * age),
-            crease: Band::new(random, (6.5, 11.5), (0.9, 2.1), crease),
+            crease: Band::new(random, (7.5, 12.5), (0.9, 2.1), crease),
             crease_curve: random.between(0.5, 0.9),
             crease_mm_per_rad: random.between(1.0, 6.0),
             lid_tint: Band::new(random, (1.0, 3.0), (4.0, 8.0), lid_tint),
             ring: Band::new(random, (2.5, 7.0), (1.5, 5.0), ring),
             bag: random.between(0.0, 0.6 + 0.5 * age),
+            trough: Band::new(random, (2.0, 8.0), (2.0, 5.0), trough),
+            trough_slope: random.between(0.3, 1.1),
+            swelling: random.between(0.0, 0.5),
             inner_shade: random.between(0.0, 0.4),
             brow: Band::new(random, (11.5, 21.0), (1.5, 4.5), brow),
             brow_curve: random.between(0.0, 0.015),
@@ -125,11 +134,18 @@ impl Skin {
             * (1.0 - self.brow.darkness * brow);
 
         let below_bag = place.below_lower - 2.5;
-        let tilt_y = self.wrinkles * lines - crease * above_crease * (3.5 / self.crease.reach)
+        let below_trough = y + self.trough_slope * (x - 15.0);
+        let trough = self.trough.at(below_trough) * edge(place.below_lower - 2.0, 2.0);
+        let groove = trough * (self.trough.offset - below_trough) * (2.5 / self.trough.reach);
+        let swelling = self.swelling * blotches(x * 0.1, y * 0.2, self.seed ^ 4);
+        let tilt_x =
+            0.5 * self.wrinkles * middling + self.trough_slope * groove + self.swelling * large;
+        let tilt_y = groove + swelling + self.wrinkles * lines
+            - crease * above_crease * (3.5 / self.crease.reach)
             + self.bag * over_eye * below_bag * 0.65 * bump(below_bag, 3.5);
         Patch {
-            albedo,
-            tilt: Vector::new(0.5 * self.wrinkles * middling, tilt_y, 0.0),
+            albedo: albedo * (1.0 - 0.25 * trough),
+            tilt: Vector::new(tilt_x, tilt_y, 0.0),
             past_lashes: self.past_lashes(place, down_rad, small),
             grain: middling,
         }
