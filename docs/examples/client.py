@@ -25,7 +25,18 @@ def features(webcam: Json) -> list[float]:
     for eye in webcam["eyes"]:
         values += [point[axis] for point in [eye["iris"], *eye["lids"]] for axis in "xy"]
         values += [(cell - 128) / 36 for row in eye["grid"] for cell in row]
+    if eyes := webcam.get("estimates"):
+        for axis in (0, 1):
+            weights = [precision(eye, axis) for eye in eyes]
+            angles = [eye["angles_rad"][axis] for eye in eyes]
+            values.append(sum(w * a for w, a in zip(weights, angles, strict=True)) / sum(weights))
+        values += [value / 32 for eye in eyes for value in eye["embedding"]]
     return values
+
+
+def precision(eye: Json, axis: int) -> float:
+    presence = min(max(eye["presence"], 0.01), 1)
+    return float(presence / min(max(eye["deviation_rad"][axis], 0.001), 1) ** 2)
 
 
 def drift(points: list[Json], time_ms: float, field: str) -> float:
@@ -47,7 +58,8 @@ def gaze(calibration: Json, sample: Json) -> tuple[float, float] | None:
     values, at = features(webcam), webcam["head"]["position"]
 
     def slope(axis: str) -> float:
-        terms = zip(model[axis]["weights"], values, strict=True)
+        weights = model[axis]["weights"]
+        terms = zip(weights, values[: len(weights)], strict=True)
         angle = model[axis]["intercept"] + sum(weight * value for weight, value in terms)
         angle += drift(model["drift"], sample["time_ms"], f"{axis}_rad")
         return math.tan(max(-1.4, min(1.4, angle)))

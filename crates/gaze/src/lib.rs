@@ -29,6 +29,7 @@ pub mod warmup;
 
 pub use calibration::{Calibration, Gaze};
 pub use methods::{Method, calibrate};
+pub use prior::WIDEST_REACH_MS;
 pub use sample::Sample;
 pub use viewing::Viewing;
 

@@ -166,6 +166,12 @@ impl Sample {
 }
 
 impl EyeEstimate {
+    /// What its angle along an axis weighs against another's. The bounds keep that finite and
+    /// above 0, whatever a client sends.
+    pub fn precision(&self, axis: usize) -> f32 {
+        self.presence.clamp(0.01, 1.0) / self.deviation_rad[axis].clamp(0.001, 1.0).powi(2)
+    }
+
     fn is_finite(&self) -> bool {
         self.angles_rad
             .iter()

@@ -47,6 +47,24 @@ pub fn population_covariance<const N: usize>(
     mean(a.iter().zip(b).map(|(a, b)| (a - mean_a) * (b - mean_b).transpose()))
 }
 
+/// [`population_covariance`], where each pair counts as often as its weight says.
+pub fn weighted_covariance<const N: usize>(
+    a: &[SVector<f64, N>],
+    b: &[SVector<f64, N>],
+    weights: &[f64],
+) -> SMatrix<f64, N, N> {
+    let [mean_a, mean_b] = [a, b].map(|values| weighted_mean(values.iter().copied(), weights));
+    weighted_mean(a.iter().zip(b).map(|(a, b)| (a - mean_a) * (b - mean_b).transpose()), weights)
+}
+
+pub fn weighted_mean<const R: usize, const C: usize>(
+    values: impl IntoIterator<Item = SMatrix<f64, R, C>>,
+    weights: &[f64],
+) -> SMatrix<f64, R, C> {
+    let terms = values.into_iter().zip(weights).map(|(value, &weight)| value * weight);
+    terms.sum::<SMatrix<f64, R, C>>() / weights.iter().sum::<f64>()
+}
+
 /// The covariance matrix of a sample, which divides by one less than the number of values.
 pub fn covariance<const N: usize>(values: &[SVector<f64, N>]) -> SMatrix<f64, N, N> {
     let count = values.len() as f64;

@@ -95,6 +95,17 @@ pub struct Target {
     pub point: ScreenPx,
 }
 
+impl Content {
+    /// Whether it is a picture or a page.
+    pub fn is_still(&self) -> bool {
+        match self {
+            Self::Maps(maps) => maps.frames().len() <= 1,
+            Self::Layout(_) => true,
+            Self::Warmup => false,
+        }
+    }
+}
+
 impl Stimulus {
     pub fn new(content: Content) -> Self {
         Self { content, reference: Vec::new(), cohort: Vec::new() }

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 
 use tacit_gaze::calibration::{Period, Reason};
 use tacit_gaze::methods::{Fit, Settings};
-use tacit_gaze::viewing::{StimulusFixation, StimulusPresentation};
+use tacit_gaze::viewing::StimulusPresentation;
 use tacit_gaze::{Calibration, Method, Viewing};
 use tacit_protocol::calibration::{CalibrationDocument, SetupCalibration};
 
+use crate::contribution::SharedFixation;
 use crate::setup::{Setup, setup_at};
 use crate::viewing::SessionViewing;
 
@@ -22,7 +23,7 @@ pub struct SessionCalibration {
 pub struct SessionFit {
     pub calibration: SessionCalibration,
     /// This person's part in the cohort's gaze, by what was shown.
-    pub contribution: BTreeMap<String, Vec<StimulusFixation>>,
+    pub contribution: BTreeMap<String, Vec<SharedFixation>>,
 }
 
 impl From<CalibrationDocument> for SessionCalibration {
@@ -46,12 +47,13 @@ impl SessionViewing {
     pub fn calibrate(&self, method: Method, settings: &Settings) -> SessionFit {
         let earlier = &self.setups[..self.setups.len().saturating_sub(1)];
         let stretches: Vec<_> = earlier.iter().map(|setup| setup.stretches.as_slice()).collect();
-        let mut contribution = BTreeMap::<String, Vec<_>>::new();
+        let (mut contribution, shown) = (BTreeMap::<String, Vec<_>>::new(), self.shown());
         let mut fit_setup = |index: usize| {
             let mut fit = fit(method, &self.part(&stretches, index), settings);
-            for (content, fixations) in self.contents.iter().zip(fit.contribution) {
-                if let Some(content) = content.clone().filter(|_| !fixations.is_empty()) {
-                    contribution.entry(content).or_default().extend(fixations);
+            for ((content, shown), own) in self.contents.iter().zip(&shown).zip(fit.contribution) {
+                let (Some(content), Some((anchors, _))) = (content, shown) else { continue };
+                for shared in own.iter().filter_map(|fixation| anchors.share(fixation)) {
+                    contribution.entry(content.clone()).or_default().push(shared);
                 }
             }
             if let Some(setup) = self.setups.get(index) {

@@ -5,24 +5,27 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use tacit_gaze::Method;
 use tacit_gaze::methods::Settings;
-use tacit_gaze::viewing::{COHORT_LIMIT, StimulusFixation};
+use tacit_gaze::viewing::COHORT_LIMIT;
 
 use crate::calibration::{SessionCalibration, SessionFit};
+use crate::contribution::SharedFixation;
 use crate::viewing::SessionViewing;
 
 /// By what was shown, each other person's contribution, the earliest first.
-pub type Cohort<'a> = BTreeMap<&'a str, Vec<&'a [StimulusFixation]>>;
+pub type Cohort<'a> = BTreeMap<&'a str, Vec<&'a [SharedFixation]>>;
 
 impl SessionViewing {
     /// Replaces the others' gaze that its fits draw on.
     pub fn draw_on(&mut self, cohort: &Cohort) {
-        for (stimulus, content) in self.viewing.stimuli.iter_mut().zip(&self.contents) {
-            let others = content.as_deref().and_then(|content| cohort.get(content));
-            let others = (0..).zip(others.into_iter().flatten().take(COHORT_LIMIT));
-            let numbered = others.flat_map(|(viewer, fixations)| {
-                fixations.iter().map(move |fixation| StimulusFixation { viewer, ..*fixation })
-            });
-            stimulus.cohort = numbered.collect();
+        for (index, shown) in self.shown().into_iter().enumerate() {
+            let others = self.contents[index].as_deref().and_then(|content| cohort.get(content));
+            let mut placed = Vec::new();
+            if let (Some(others), Some((anchors, during))) = (others, shown) {
+                for (viewer, shared) in (0..).zip(others).take(COHORT_LIMIT) {
+                    placed.extend(anchors.place(viewer, shared, during.clone()));
+                }
+            }
+            self.viewing.stimuli[index].cohort = placed;
         }
     }
 

@@ -14,6 +14,7 @@
 mod analysis;
 mod calibration;
 pub mod cohort;
+pub mod contribution;
 pub mod episodes;
 mod gaze;
 pub mod page;

@@ -61,6 +61,7 @@ fn layout_box(view: &View, element: &Element, screen: &ScreenRect) -> LayoutBox 
     let corner =
         |x, y| frame.stimulus_from_screen(rect.screen_from_stimulus(StimulusPoint { x, y }));
     LayoutBox {
+        id: crc32fast::hash(element.selector.as_bytes()),
         kind: element.kind,
         top_left: corner(0.0, 0.0),
         bottom_right: corner(1.0, 1.0),

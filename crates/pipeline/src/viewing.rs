@@ -1,16 +1,18 @@
 //! Turns a session's record into a calibrator's input.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use tacit_gaze::attention::ContentMaps;
 use tacit_gaze::methods::{MapSource, Settings};
 use tacit_gaze::viewing::{Content, Stimulus, StimulusFixation, StimulusPresentation, Target};
-use tacit_gaze::{Method, Viewing};
+use tacit_gaze::{Method, Viewing, WIDEST_REACH_MS};
 use tacit_protocol::study::{Design, Step, StepKind, StudySettings};
 use tacit_protocol::timeline::{SETTLING_MS, Timeline};
 
+use crate::contribution::Anchors;
 use crate::record::Record;
 use crate::setup::Setup;
 
@@ -73,7 +75,7 @@ pub struct SessionViewing {
     /// With the samples of all setups.
     pub viewing: Viewing,
     /// For each of the viewing's stimuli, the name under which participants share their gaze on
-    /// it. Pages have none: their layout differs from person to person.
+    /// it. All layouts of a page have one name.
     pub contents: Vec<Option<String>>,
     /// With none, the viewing is of one setup that nothing more is known of.
     pub setups: Vec<Setup>,
@@ -111,6 +113,20 @@ impl SessionViewing {
             presses.filter(|press| assembly.may_fit(&timeline, press.time_ms)).collect();
         viewing.calibration_targets = timeline.calibration_targets.clone();
         (assembled, timeline)
+    }
+
+    /// For each stimulus that was shown, its anchors, and those of its times that its maps draw on.
+    pub(crate) fn shown(&self) -> Vec<Option<(Anchors, Range<f64>)>> {
+        let mut shown = Vec::from_iter(self.viewing.stimuli.iter().map(|_| None));
+        for each in &self.viewing.presentations {
+            let Some(stimulus) = self.viewing.stimuli.get(each.stimulus) else { continue };
+            let (_, during) = shown[each.stimulus].get_or_insert_with(|| {
+                (Anchors::new(&stimulus.content, each.rect), f64::MAX..f64::MIN)
+            });
+            during.start = during.start.min(each.stimulus_start_ms - WIDEST_REACH_MS);
+            during.end = during.end.max(each.stimulus_time_ms(each.end_ms) + WIDEST_REACH_MS);
+        }
+        shown
     }
 
     fn add(&mut self, stimulus: Stimulus, content: Option<String>) -> usize {
@@ -176,11 +192,12 @@ impl Assembly<'_> {
     }
 
     fn add_pages(&self, timeline: &Timeline, assembled: &mut SessionViewing) {
-        let (mut indices, mut first_pages) = (HashMap::new(), HashMap::new());
+        let (mut indices, mut first_urls, mut opened) =
+            (HashMap::new(), HashMap::new(), HashMap::new());
         for span in &timeline.pages {
             let Some(step) = self.usable(&span.step) else { continue };
-            let &mut (first_url, opened_ms) =
-                first_pages.entry(&step.id).or_insert((&span.url, span.start_ms));
+            let first_url = *first_urls.entry(&step.id).or_insert(&span.url);
+            let opened_ms = *opened.entry((&step.id, &span.url)).or_insert(span.start_ms);
             let (view, rect) = (span.view, span.view.page_rect());
             let shape = [view.page_width, view.page_height, view.scale].map(f64::to_bits);
             let stimulus = match indices.get(&(span.layout, shape)) {
@@ -196,7 +213,9 @@ impl Assembly<'_> {
                     {
                         stimulus.reference = site.reference.to_vec();
                     }
-                    *indices.entry((span.layout, shape)).or_insert(assembled.add(stimulus, None))
+                    let page = crc32fast::hash(span.url.as_bytes());
+                    let name = span.layout.and(step.stimulus()).map(|id| format!("{id}/{page:x}"));
+                    *indices.entry((span.layout, shape)).or_insert(assembled.add(stimulus, name))
                 }
             };
             let (start_ms, end_ms, stimulus_start_ms) =

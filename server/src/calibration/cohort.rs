@@ -4,8 +4,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use sqlx::{PgConnection, PgPool};
-use tacit_gaze::viewing::{COHORT_LIMIT, StimulusFixation};
+use tacit_gaze::viewing::COHORT_LIMIT;
 use tacit_pipeline::SessionViewing;
+use tacit_pipeline::contribution::SharedFixation;
 use tacit_protocol::session::Session;
 use uuid::Uuid;
 
@@ -40,7 +41,7 @@ pub async fn draw(db: &PgPool, session: &Session, viewing: &mut SessionViewing) 
         cohort.has_room |= rows.len() < COHORT_LIMIT;
         cohort.subjects.extend(rows.iter().map(|(subject, _)| subject));
         let fixations = rows.iter().map(|(_, packed)| packed::unpack(packed));
-        parts.insert(content.clone(), fixations.collect::<Result<Vec<Vec<StimulusFixation>>>>()?);
+        parts.insert(content.clone(), fixations.collect::<Result<Vec<Vec<SharedFixation>>>>()?);
     }
     let lent = parts
         .iter()
@@ -54,7 +55,7 @@ pub async fn draw(db: &PgPool, session: &Session, viewing: &mut SessionViewing) 
 pub async fn contribute(
     tx: &mut PgConnection,
     session: &Session,
-    fixations: BTreeMap<String, Vec<StimulusFixation>>,
+    fixations: BTreeMap<String, Vec<SharedFixation>>,
 ) -> Result<()> {
     sql("delete from contributions where session_id = $1 and content <> all($2)")
         .bind(session.id)

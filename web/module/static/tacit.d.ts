@@ -36,6 +36,16 @@ export interface Eye {
   grid: number[][];
 }
 
+/** Where an eye seems to look, before any calibration. */
+export interface EyeEstimate {
+  /** From the line between the eye and the camera: towards the image's right, then down. */
+  angles_rad: [number, number];
+  deviation_rad: [number, number];
+  /** The probability that an open eye is there. */
+  presence: number;
+  embedding: number[];
+}
+
 export interface Features {
   head: {
     /** Millimetres from the camera. */
@@ -46,6 +56,8 @@ export interface Features {
   };
   eyes: [Eye, Eye];
   confidence: number;
+  /** One for each of `eyes`. */
+  estimates: [EyeEstimate, EyeEstimate];
 }
 
 /** One camera frame's outcome, as the REST API takes it. */

@@ -7,6 +7,8 @@ use crate::geometry::StimulusPoint;
 /// A visible element, in fractions of the whole page.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LayoutBox {
+    /// Names the same element in every participant's layout of the page.
+    pub id: u32,
     pub kind: BoxKind,
     pub top_left: StimulusPoint,
     pub bottom_right: StimulusPoint,

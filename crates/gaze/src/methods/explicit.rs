@@ -5,7 +5,7 @@ use nalgebra::{DMatrix, DVector};
 use super::{Parameters, Solution, thin, wang_ji};
 use crate::calibration::Reason;
 use crate::geometry::ScreenMm;
-use crate::mapping::linear::features::{FEATURE_COUNT, feature_vector};
+use crate::mapping::linear::features::{feature_count, feature_vector, is_plausible};
 use crate::mapping::linear::{LinearAngle, LinearModel, angles_from_point};
 use crate::sample::{Reading, Sample};
 use crate::viewing::Viewing;
@@ -52,17 +52,16 @@ pub(super) fn fit(viewing: &Viewing) -> Result<Solution, Reason> {
 fn regression(viewing: &Viewing, labelled: &[Labelled]) -> Result<Solution, Reason> {
     let rows: Vec<_> = thin(labelled, MAX_SAMPLES)
         .filter_map(|row| {
-            let features = row.sample.webcam()?;
+            let features = row.sample.webcam().filter(|features| is_plausible(features))?;
             let eye = viewing.screen.screen_from_camera(features.head.position);
-            let vector = feature_vector(features);
-            let finite = vector.iter().all(|value| value.is_finite());
-            finite.then(|| (vector, angles_from_point(eye, row.target), row.group % FOLDS))
+            Some((feature_vector(features), angles_from_point(eye, row.target), row.group % FOLDS))
         })
         .collect();
     if rows.len() < MIN_SAMPLES {
         return Err(Reason::NoTargets);
     }
-    let mut x = DMatrix::from_fn(rows.len(), FEATURE_COUNT, |i, j| f64::from(rows[i].0[j]));
+    let count = feature_count(viewing.feature_version());
+    let mut x = DMatrix::from_fn(rows.len(), count, |i, j| f64::from(rows[i].0[j]));
     let y = DMatrix::from_fn(rows.len(), 2, |i, j| rows[i].1[j]);
     if y.row_variance().min().sqrt() < MIN_SPREAD_RAD {
         return Err(Reason::TooUniformViewing);
@@ -75,7 +74,7 @@ fn regression(viewing: &Viewing, labelled: &[Labelled]) -> Result<Solution, Reas
     for (j, mut column) in x.column_iter_mut().enumerate() {
         column.apply(|value| *value = (*value - mean[j]) / scale[j]);
     }
-    let x = x.insert_column(FEATURE_COUNT, 1.0);
+    let x = x.insert_column(count, 1.0);
 
     let folds: Vec<_> = (0..FOLDS)
         .map(|fold| {
@@ -86,7 +85,7 @@ fn regression(viewing: &Viewing, labelled: &[Labelled]) -> Result<Solution, Reas
         .collect();
     let (xx, xy) = (x.transpose() * &x, x.transpose() * &y);
     let solve = |xx: DMatrix<f64>, xy: &DMatrix<f64>, ridge: f64| {
-        let penalty = DVector::repeat(FEATURE_COUNT, ridge * rows.len() as f64).push(1e-9);
+        let penalty = DVector::repeat(count, ridge * rows.len() as f64).push(1e-9);
         Some((xx + DMatrix::from_diagonal(&penalty)).cholesky()?.solve(xy))
     };
     let held_out_error = |ridge: f64| {
@@ -100,10 +99,9 @@ fn regression(viewing: &Viewing, labelled: &[Labelled]) -> Result<Solution, Reas
     let solution = solve(xx, &xy, ridge).ok_or(Reason::Unstable)?;
 
     let [horizontal, vertical] = [0, 1].map(|axis| {
-        let weights: Vec<f64> =
-            (0..FEATURE_COUNT).map(|j| solution[(j, axis)] / scale[j]).collect();
+        let weights: Vec<f64> = (0..count).map(|j| solution[(j, axis)] / scale[j]).collect();
         let at_mean: f64 = weights.iter().zip(&mean).map(|(weight, mean)| weight * mean).sum();
-        LinearAngle { weights, intercept: solution[(FEATURE_COUNT, axis)] - at_mean }
+        LinearAngle { weights, intercept: solution[(count, axis)] - at_mean }
     });
     let unexplained = error / (y.row_variance().sum() * rows.len() as f64);
     Ok(Solution {

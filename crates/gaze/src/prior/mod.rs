@@ -18,6 +18,8 @@ const CONTENT_LATENCY_MS: f64 = 150.0;
 const PURSUIT_LATENCY_MS: f64 = 120.0;
 /// The eye is on a button from before it is pressed until the press.
 const PRESS_LEAD_MS: f64 = 300.0;
+/// How far in time a map of a still stimulus looks for other people's gaze.
+pub const WIDEST_REACH_MS: f64 = 5000.0;
 /// People look a little above the middle of a picture, and to the left of it on a page.
 const MIDDLE: StimulusPoint = StimulusPoint::new(0.5, 0.45);
 const PAGE_MIDDLE: StimulusPoint = StimulusPoint::new(0.42, 0.45);
@@ -129,7 +131,7 @@ impl<'a> Prior<'a> {
         let is_page = matches!(content, Content::Layout(_));
         let middle = visible.screen_from_stimulus(if is_page { PAGE_MIDDLE } else { MIDDLE });
         cues.push((Cue::Centre, canvas.spot(middle, 0.2 * size_mm)));
-        let moving = match content {
+        match content {
             Content::Maps(maps) => {
                 let frame = maps.index_at(time_ms - CONTENT_LATENCY_MS);
                 if frame < maps.frames().len() {
@@ -141,12 +143,8 @@ impl<'a> Prior<'a> {
                     ));
                     cues.push((Cue::Faces, self.faces(maps, frame, rect)));
                 }
-                maps.frames().len() > 1
             }
-            Content::Layout(boxes) => {
-                cues.push((Cue::Layout, self.layout(boxes, rect)));
-                false
-            }
+            Content::Layout(boxes) => cues.push((Cue::Layout, self.layout(boxes, rect))),
             Content::Warmup => {
                 let target =
                     rect.screen_from_stimulus(warmup::position(time_ms - PURSUIT_LATENCY_MS));
@@ -154,9 +152,10 @@ impl<'a> Prior<'a> {
                 // Others' gaze is a noisy copy of what is known exactly here.
                 return Some(());
             }
-        };
+        }
         // A video keeps its viewers in step; on a page each takes their own time.
-        let (now_ms, around_ms) = if moving { (150.0, 1500.0) } else { (450.0, 5000.0) };
+        let (now_ms, around_ms) =
+            if content.is_still() { (450.0, WIDEST_REACH_MS) } else { (150.0, 1500.0) };
         let [reference, cohort] = &self.fixations[presentation.stimulus];
         for (cue, others, reach_ms, sigma_mm) in [
             (Cue::ReferenceNow, reference, now_ms, 6.0),

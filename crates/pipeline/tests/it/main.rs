@@ -1,6 +1,7 @@
 //! Simulated sessions, from their batches to their trials, against what the simulator knows.
 
 mod lag;
+mod pages;
 mod setups;
 
 use std::collections::HashMap;

@@ -1,5 +1,6 @@
 //! A person in front of a webcam, as the tracker would report them.
 
+mod estimate;
 mod eye;
 mod picture;
 
@@ -8,6 +9,7 @@ use tacit_gaze::Sample;
 use tacit_gaze::geometry::CameraMm;
 use tacit_gaze::sample::{Gap, HeadPose, Reading, WebcamFeatures};
 
+use self::estimate::Estimator;
 use self::eye::{Anatomy, EyeState};
 use crate::camera::Camera;
 use crate::head::{Head, HeadMotion, heading, rotation, screen_from_world, world_from_screen};
@@ -116,6 +118,7 @@ impl WebcamSubject {
         let room_light = Vector2::new(random.normal(0.0, 0.15), random.normal(0.0, 0.1));
         let shared_wobble = Wobble::<2>::new(&mut random, 2500.0);
         let slow_wobble = Wobble::<3>::new(&mut random, 12_000.0);
+        let mut estimator = Estimator::new(self.seed, self.noise);
         let mut head = Head::new(&self.head, screen, self.seed);
 
         self.camera.exposures(self.seed, path.duration_ms()).map(move |exposure| {
@@ -147,7 +150,7 @@ impl WebcamSubject {
                 head: mounting.measure(state.between_eyes, state.camera_from_head, &mut noise),
                 eyes: [0, 1].map(|side| anatomy.observe(side, &state, &mut noise)),
                 confidence: (0.97 + noise(0.01)).clamp(0.0, 1.0) as f32,
-                estimates: None,
+                estimates: Some(estimator.observe(&state)),
             };
             let reading = Reading::Webcam(Box::new(features));
             (Sample { time_ms: exposure.stamp_ms, reading }, truth)

@@ -42,7 +42,7 @@ fn blank() -> Content {
 fn page() -> Content {
     let [top_left, bottom_right] = [0.0, 1.0].map(|at| StimulusPoint::new(at, at));
     let kind = BoxKind::Container;
-    Content::Layout(Arc::new([LayoutBox { kind, top_left, bottom_right, fixed: false }]))
+    Content::Layout(Arc::new([LayoutBox { id: 0, kind, top_left, bottom_right, fixed: false }]))
 }
 
 impl Stimuli {

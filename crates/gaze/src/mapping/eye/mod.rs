@@ -5,7 +5,7 @@ mod observation;
 use nalgebra::{Matrix2x6, Vector2};
 use serde::{Deserialize, Serialize};
 
-pub use self::observation::Observation;
+pub use self::observation::{AxisSource, Observation};
 use crate::geometry::{Screen, ScreenMm, ScreenPx};
 use crate::infrared::InfraredRig;
 use crate::sample::Sample;
@@ -36,6 +36,9 @@ pub struct EyeModel {
     pub gains: [f64; 2],
     /// Absent for a webcam.
     pub rig: Option<InfraredRig>,
+    /// Whether a webcam's optical axis is that of a sample's `estimates`, or else of its landmarks.
+    #[serde(default)]
+    pub from_estimates: bool,
     /// How `wang-ji` came to its kappa.
     pub search: Option<KappaSearch>,
 }
@@ -119,8 +122,16 @@ impl KappaRegion {
 }
 
 impl EyeModel {
+    pub(crate) fn infrared(kappa: Kappa, rig: &InfraredRig) -> Self {
+        Self { kappa, gains: [1.0; 2], rig: Some(rig.clone()), from_estimates: false, search: None }
+    }
+
+    fn observe(&self, screen: &Screen, sample: &Sample) -> Option<Observation> {
+        Observation::new(screen, AxisSource::new(self.rig.as_ref(), self.from_estimates), sample)
+    }
+
     pub(crate) fn apply(&self, screen: &Screen, sample: &Sample) -> Option<ScreenPx> {
-        let observation = Observation::new(screen, self.rig.as_ref(), sample)?;
+        let observation = self.observe(screen, sample)?;
         let point = observation.with_gains(self.gains).regard(self.kappa.rad());
         Some(screen.px_from_mm(ScreenMm::new(point.x, point.y, 0.0)))
     }
@@ -132,7 +143,7 @@ impl EyeModel {
         screen: &Screen,
         sample: &Sample,
     ) -> Option<ScreenPx> {
-        let features = Observation::new(screen, self.rig.as_ref(), sample)?.features;
+        let features = self.observe(screen, sample)?.features;
         let point = Matrix2x6::from_row_slice(regression.as_flattened()) * features;
         Some(screen.px_from_mm(ScreenMm::new(point.x, point.y, 0.0)))
     }

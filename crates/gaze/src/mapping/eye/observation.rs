@@ -5,13 +5,30 @@ use nalgebra::{Matrix2, Rotation2, Vector2, Vector6};
 use crate::geometry::{Screen, ScreenMm};
 use crate::infrared::{InfraredFeatures, InfraredRig};
 use crate::mapping::WIDEST_RAD;
-use crate::sample::{Reading, Sample, WebcamFeatures};
+use crate::mapping::linear::features::combined_angles_rad;
+use crate::sample::{HeadPose, Reading, Sample};
 use crate::statistics::mean;
 
 /// An average eye's corner distance over its radius to the iris.
 const RAD_PER_CORNER_DISTANCE: f64 = 2.6;
 /// How far the corners stand in front of the eyeball's centre, in that radius.
 const CORNER_DEPTH: f64 = 0.6;
+
+/// What gives the optical axis.
+#[derive(Clone, Copy)]
+pub enum AxisSource<'a> {
+    Infrared(&'a InfraredRig),
+    /// The irises' places between the eyes' corners.
+    Landmarks,
+    /// The angles of [`crate::sample::WebcamFeatures::estimates`].
+    Estimates,
+}
+
+impl<'a> AxisSource<'a> {
+    pub fn new(rig: Option<&'a InfraredRig>, from_estimates: bool) -> Self {
+        rig.map_or(if from_estimates { Self::Estimates } else { Self::Landmarks }, Self::Infrared)
+    }
+}
 
 /// Angles are yaw, to the screen's right, and pitch, up.
 #[derive(Clone, Copy, Debug)]
@@ -27,10 +44,23 @@ pub struct Observation {
 }
 
 impl Observation {
-    pub fn new(screen: &Screen, rig: Option<&InfraredRig>, sample: &Sample) -> Option<Self> {
-        match (&sample.reading, rig) {
-            (Reading::Infrared(features), Some(rig)) => Self::infrared(sample, rig, features),
-            (Reading::Webcam(features), None) => Self::webcam(sample, screen, features),
+    pub fn new(screen: &Screen, source: AxisSource, sample: &Sample) -> Option<Self> {
+        match (&sample.reading, source) {
+            (Reading::Infrared(features), AxisSource::Infrared(rig)) => {
+                Self::infrared(sample, rig, features)
+            }
+            (Reading::Webcam(features), AxisSource::Landmarks) => {
+                let head = features.head;
+                let irises = features.eyes.iter().map(|eye| Vector2::new(eye.iris.x, eye.iris.y));
+                let iris = Rotation2::new(f64::from(head.roll_rad))
+                    * mean(irises.map(|iris| iris.cast::<f64>()));
+                Self::webcam(sample, screen, head, iris, CORNER_DEPTH)
+            }
+            (Reading::Webcam(features), AxisSource::Estimates) => {
+                let angles = Vector2::from(combined_angles_rad(features.estimates.as_ref()?));
+                let iris = angles.cast() / RAD_PER_CORNER_DISTANCE;
+                Self::webcam(sample, screen, features.head, iris, 0.0)
+            }
             _ => None,
         }
     }
@@ -48,12 +78,16 @@ impl Observation {
         })
     }
 
-    /// A webcam has no glint, so the eye's corners stand in for it.
-    fn webcam(sample: &Sample, screen: &Screen, features: &WebcamFeatures) -> Option<Self> {
-        let head = features.head;
+    /// A webcam has no glint, so `iris` is measured from a point that stands in for it, at `depth`
+    /// in front of the eyeball's centre.
+    fn webcam(
+        sample: &Sample,
+        screen: &Screen,
+        head: HeadPose,
+        iris: Vector2<f64>,
+        depth: f64,
+    ) -> Option<Self> {
         let (eye, camera) = (screen.screen_from_camera(head.position), screen.webcam());
-        let irises = features.eyes.iter().map(|eye| Vector2::new(eye.iris.x, eye.iris.y).cast());
-        let iris = Rotation2::new(f64::from(head.roll_rad)) * irises.sum::<Vector2<f64>>() / 2.0;
         let to_camera = Vector2::new(camera.x - eye.x, eye.y - camera.y).map(|mm| mm.atan2(eye.z));
         let facing = -Vector2::new(head.yaw_rad, head.pitch_rad).cast::<f64>();
         let possible = (100.0..3000.0).contains(&eye.z)
@@ -61,7 +95,7 @@ impl Observation {
         possible.then(|| Self {
             time_ms: sample.time_ms,
             origin: eye,
-            pose_rad: to_camera.lerp(&facing, CORNER_DEPTH),
+            pose_rad: to_camera.lerp(&facing, depth),
             iris_rad: -iris * RAD_PER_CORNER_DISTANCE,
             features: Vector6::new(iris.x, iris.y, eye.x, eye.y, eye.z, 1.0),
         })

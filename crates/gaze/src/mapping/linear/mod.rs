@@ -5,7 +5,7 @@ pub mod features;
 use nalgebra::Vector2;
 use serde::{Deserialize, Serialize};
 
-use self::features::feature_vector;
+use self::features::{feature_count, feature_vector};
 use super::WIDEST_RAD;
 use crate::geometry::{Screen, ScreenMm, ScreenPx};
 use crate::sample::Sample;
@@ -42,6 +42,9 @@ pub struct DriftPoint {
 impl LinearModel {
     pub(crate) fn apply(&self, screen: &Screen, sample: &Sample) -> Option<ScreenPx> {
         let features = sample.webcam()?;
+        if self.horizontal.weights.len() > feature_count(features.version()) {
+            return None;
+        }
         let vector = feature_vector(features);
         let [x, y] = [&self.horizontal, &self.vertical].map(|angle| {
             let terms =

@@ -2,13 +2,13 @@
 
 use nalgebra::{DMatrix, DVector, Vector2};
 
-use super::features;
+use super::features::Features;
 use super::posterior::GazeEstimate;
 use crate::geometry::{Screen, ScreenMm};
-use crate::mapping::linear::features::{FEATURE_COUNT, feature_vector};
+use crate::mapping::linear::features::feature_vector;
 use crate::mapping::linear::{DriftPoint, LinearAngle, LinearModel, drift_rad};
-use crate::sample::Sample;
-use crate::statistics::population_covariance;
+use crate::sample::{Sample, WebcamFeatures};
+use crate::statistics::{median, population_covariance};
 
 /// A fit under way.
 #[derive(Clone)]
@@ -25,8 +25,17 @@ pub(super) struct Estimator {
 }
 
 impl Estimator {
+    /// An average person, at the usual gain.
+    pub fn average(used: Features) -> Self {
+        let gains = used.usual_gains().unwrap_or(Vector2::repeat(1.0));
+        let mut weights = used.average_person();
+        weights.column_iter_mut().zip(&gains).for_each(|(mut column, &gain)| column /= gain);
+        let [intercept, viewing_bias_rad, noise_rad] = [Vector2::zeros(); 3];
+        Self { weights, intercept, drift: Vec::new(), viewing_bias_rad, noise_rad }
+    }
+
     pub fn model(&self) -> LinearModel {
-        let weights = &self.weights + features::to_camera();
+        let weights = &self.weights + Features { count: self.weights.nrows() }.to_camera();
         let [horizontal, vertical] = [0, 1].map(|axis| LinearAngle {
             weights: weights.column(axis).iter().copied().collect(),
             intercept: self.intercept[axis],
@@ -37,27 +46,34 @@ impl Estimator {
 
 /// Samples laid out for arithmetic.
 pub(super) struct DesignMatrix {
+    pub used: Features,
     times_ms: Vec<f64>,
     pub eyes: Vec<ScreenMm>,
     pub to_camera: Vec<Vector2<f64>>,
+    /// From 0 to 1.
+    pub certainties: Vec<f64>,
     mean: DVector<f64>,
     /// A column for each sample, less the mean.
     pub features: DMatrix<f32>,
 }
 
 impl DesignMatrix {
-    pub fn new(screen: &Screen, samples: &[&Sample]) -> Self {
+    pub fn new(screen: &Screen, used: Features, samples: &[&Sample]) -> Self {
         let webcam = || samples.iter().filter_map(|sample| sample.webcam());
         let eyes: Vec<_> =
             webcam().map(|features| screen.screen_from_camera(features.head.position)).collect();
-        let mut values = Vec::with_capacity(FEATURE_COUNT * eyes.len());
-        webcam().for_each(|features| values.extend_from_slice(&feature_vector(features)));
-        let mut features = DMatrix::from_vec(FEATURE_COUNT, eyes.len(), values);
-        let to_camera = weigh(&features, &features::to_camera());
-        let mean = features.column_mean();
+        let mut values = Vec::with_capacity(used.count * eyes.len());
+        webcam()
+            .for_each(|features| values.extend_from_slice(&feature_vector(features)[..used.count]));
+        let mut features = DMatrix::from_vec(used.count, eyes.len(), values);
+        let to_camera = weigh(&features, &used.to_camera());
+        let certainties = certainties(webcam());
+        let total: f64 = certainties.iter().sum();
+        let shares = certainties.iter().map(|certainty| (certainty / total) as f32);
+        let mean = &features * DVector::from_iterator(eyes.len(), shares);
         features.column_iter_mut().for_each(|mut column| column -= &mean);
         let times_ms = samples.iter().map(|sample| sample.time_ms).collect();
-        Self { times_ms, eyes, to_camera, mean: mean.cast(), features }
+        Self { used, times_ms, eyes, to_camera, certainties, mean: mean.cast(), features }
     }
 
     /// Each sample's weighted features, less their mean.
@@ -86,9 +102,21 @@ impl DesignMatrix {
 
     /// How much average eyes with these features would have moved, along the wider axis.
     pub fn movement_rad(&self) -> f64 {
-        let angles = self.weigh(&features::average_eyes());
+        let angles = self.weigh(&self.used.average_eyes());
         population_covariance(&angles, &angles).diagonal().max().sqrt()
     }
+}
+
+/// The person's median variance by the eye model, over each sample's own. None counts for more than
+/// a usual one, since the model is also surer of some directions of gaze than of others.
+fn certainties<'a>(samples: impl Iterator<Item = &'a WebcamFeatures>) -> Vec<f64> {
+    let variances = samples.map(|features| {
+        let Some([a, b]) = features.estimates else { return 1.0 };
+        [0, 1].map(|axis| f64::from(a.precision(axis) + b.precision(axis)).recip()).iter().sum()
+    });
+    let variances: Vec<f64> = variances.collect();
+    let usual = median(variances.iter().copied()).unwrap_or(1.0);
+    variances.iter().map(|variance| (usual / variance).min(1.0)).collect()
 }
 
 /// Each column of `features` times each of the two columns of `weights`.
@@ -105,7 +133,7 @@ fn weigh(features: &DMatrix<f32>, weights: &DMatrix<f64>) -> Vec<Vector2<f64>> {
         f64::from(sums.into_iter().chain(rest).sum::<f32>())
     }
     let weights = weights.clone().cast::<f32>();
-    let (horizontal, vertical) = weights.as_slice().split_at(FEATURE_COUNT);
-    let samples = features.as_slice().chunks_exact(FEATURE_COUNT);
+    let (horizontal, vertical) = weights.as_slice().split_at(features.nrows());
+    let samples = features.as_slice().chunks_exact(features.nrows());
     samples.map(|sample| Vector2::new(dot(sample, horizontal), dot(sample, vertical))).collect()
 }

@@ -5,7 +5,7 @@ use nalgebra::Vector4;
 use super::e_step::Derivatives;
 use crate::mapping::linear::{DriftPoint, drift_rad};
 use crate::sample::Sample;
-use crate::statistics::{mean, population_covariance};
+use crate::statistics::{mean, median};
 
 const SPACING_MS: f64 = 5000.0;
 /// How far the offset may creep in a minute.
@@ -13,6 +13,8 @@ const CREEP_RAD: f64 = 0.2_f64.to_radians();
 /// A move of the head beyond mere sway may shift the offset by this share of it.
 const JUMP_SHARE: f64 = 0.3;
 const SWAY_RAD: f64 = 3.0_f64.to_radians();
+/// So many times the median of a person's own squared moves is also sway.
+const RESTLESSNESS: f64 = 10.0;
 
 /// The prior of the drift d, over stretches of a few seconds: d₀ ~ N(0, 1), and
 /// dₖ₊₁ - dₖ ~ N(0, qₖ).
@@ -28,15 +30,12 @@ impl RandomWalk {
         let stretch = |sample: &Sample| (sample.time_ms / SPACING_MS).floor();
         let groups: Vec<_> = samples.chunk_by(|a, b| stretch(a) == stretch(b)).collect();
         let mean_ms = |group: &[&Sample]| mean(group.iter().map(|sample| sample.time_ms));
-        let variances = groups.windows(2).map(|pair| {
+        let postures: Vec<_> = groups.iter().map(|group| posture(group)).collect();
+        let moves = postures.windows(2).map(|pair| (pair[1] - pair[0]).norm_squared());
+        let sway = SWAY_RAD.powi(2) + RESTLESSNESS * median(moves.clone()).unwrap_or(0.0);
+        let variances = groups.windows(2).zip(moves).map(|(pair, moved)| {
             let minutes = (mean_ms(pair[1]) - mean_ms(pair[0])) / 60_000.0;
-            let ((before, unsure_before), (after, unsure_after)) =
-                (posture(pair[0]), posture(pair[1]));
-            let moved = ((after - before).norm_squared()
-                - 4.0 * (unsure_before + unsure_after)
-                - SWAY_RAD.powi(2))
-            .max(0.0);
-            minutes * CREEP_RAD.powi(2) + moved * JUMP_SHARE.powi(2) + 1e-12
+            minutes * CREEP_RAD.powi(2) + (moved - sway).max(0.0) * JUMP_SHARE.powi(2) + 1e-12
         });
         Self {
             variances: variances.collect(),
@@ -89,15 +88,12 @@ impl RandomWalk {
     }
 }
 
-/// The head's mean direction and turn, and the variance of that mean.
-fn posture(samples: &[&Sample]) -> (Vector4<f64>, f64) {
-    let poses = samples.iter().filter_map(|sample| sample.webcam()).map(|features| {
+/// The head's mean direction and turn.
+fn posture(samples: &[&Sample]) -> Vector4<f64> {
+    mean(samples.iter().filter_map(|sample| sample.webcam()).map(|features| {
         let (head, at) = (features.head, features.head.position);
         Vector4::new(at.x / at.z, at.y / at.z, head.yaw_rad, head.pitch_rad).cast::<f64>()
-    });
-    let poses: Vec<_> = poses.collect();
-    let variance = population_covariance(&poses, &poses).trace() / poses.len() as f64;
-    (mean(poses), variance)
+    }))
 }
 
 #[cfg(test)]

@@ -65,7 +65,9 @@ impl<'a> EStep<'a> {
     ) -> Expectation {
         let (mut found, mut variances) = (Expectation::default(), Vec::new());
         let estimates = design.estimates(estimator).into_iter().zip(design.bases(estimator));
-        for (step, (mut estimate, mut base)) in self.steps.iter().zip(estimates) {
+        for ((step, (mut estimate, mut base)), certainty) in
+            self.steps.iter().zip(estimates).zip(&design.certainties)
+        {
             if !step.follows_warmup {
                 estimate.angles_rad -= estimator.viewing_bias_rad;
                 base -= estimator.viewing_bias_rad;
@@ -79,7 +81,7 @@ impl<'a> EStep<'a> {
                 let usual = likelihood.posterior(&self.mean_map);
                 found.contrasts.push(posterior.mean_rad - usual.mean_rad);
             }
-            let weight = step.weight * INDEPENDENCE;
+            let weight = step.weight * certainty * INDEPENDENCE;
             found.derivatives.push(Derivatives::of(
                 estimate,
                 &posterior,

@@ -28,7 +28,7 @@ pub(super) struct Infrared<'a> {
 
 impl Infrared<'_> {
     fn model(&self, kappa: Kappa) -> EyeModel {
-        EyeModel { kappa, gains: [1.0; 2], rig: Some(self.rig.clone()), search: None }
+        EyeModel::infrared(kappa, self.rig)
     }
 
     fn estimate(&self, model: &EyeModel, sample: &Sample) -> Option<GazeEstimate> {
@@ -45,6 +45,10 @@ impl Solver for Infrared<'_> {
 
     fn reads(&self, sample: &Sample) -> bool {
         self.estimate(&self.model(Kappa::default()), sample).is_some()
+    }
+
+    fn average(&self) -> Kappa {
+        Kappa::default()
     }
 
     fn solve(

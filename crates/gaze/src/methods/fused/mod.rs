@@ -2,6 +2,7 @@
 //! features are a noisy linear function of it. Both are found by expectation maximisation.
 //! `docs/calibration.md` gives the reasons for each part.
 
+mod contribution;
 mod design_matrix;
 mod drift;
 mod e_step;
@@ -9,7 +10,9 @@ mod features;
 mod folds;
 mod infrared;
 mod lag;
+mod lapses;
 mod m_step;
+mod novelty;
 mod posterior;
 mod regression;
 mod time_steps;
@@ -19,16 +22,17 @@ mod webcam;
 
 use nalgebra::Vector2;
 
+use self::features::Features;
 use self::folds::Folds;
-use self::posterior::{GazeEstimate, Likelihood};
-use self::time_steps::{STEP_MS, TimeStep};
+use self::posterior::GazeEstimate;
+use self::time_steps::TimeStep;
 use self::trust::Diagnostics;
 use super::{Fit, Method, Parameters};
 use crate::calibration::{Calibration, Reason};
-use crate::mapping::linear::point_from_angles;
+use crate::mapping::linear::features::feature_count;
 pub use crate::mapping::linear::{DriftPoint, LinearAngle, LinearModel};
 use crate::sample::Sample;
-use crate::viewing::{Content, Stimulus, StimulusFixation, Viewing};
+use crate::viewing::{Stimulus, Viewing};
 
 /// With less viewing than this there is no fit, and with less than the second it is not ready.
 const SHORTEST_MS: f64 = 5000.0;
@@ -42,6 +46,9 @@ trait Solver {
 
     /// Whether the sample can enter a fit. The other methods get only samples that can.
     fn reads(&self, sample: &Sample) -> bool;
+
+    /// What holds for an average person, up to an offset.
+    fn average(&self) -> Self::State;
 
     /// Fits a sample to each time step, from scratch or `from` an earlier fit.
     fn solve(
@@ -80,7 +87,10 @@ fn fit_once(viewing: &Viewing) -> Fit {
     let screen = &viewing.screen;
     let fit = match &viewing.rig {
         Some(rig) => fit_with(&infrared::Infrared { screen, rig }, viewing),
-        None => fit_with(&webcam::Webcam { screen }, viewing),
+        None => {
+            let features = Features { count: feature_count(viewing.feature_version()) };
+            fit_with(&webcam::Webcam { screen, features }, viewing)
+        }
     };
     fit.unwrap_or_else(|reason| Calibration::new(Method::Fused, viewing, None, Some(reason)).into())
 }
@@ -90,15 +100,21 @@ fn fit_with(solver: &impl Solver, viewing: &Viewing) -> Result<Fit, Reason> {
     let watched: Vec<_> =
         viewing.watched().map(|(sample, _)| sample).filter(|sample| solver.reads(sample)).collect();
     let mut steps = time_steps::choose(viewing, &watched);
-    let viewing_ms = STEP_MS * steps.iter().map(|step| step.weight).sum::<f64>();
+    let viewing_ms = time_steps::viewing_ms(&steps);
     if viewing_ms < SHORTEST_MS {
         return Err(Reason::TooLittleViewing);
     }
 
+    let rough = solver.estimates(&solver.average(), &lag::nearest_samples(&steps, &watched, 0.0));
+    lapses::drop_absences(&mut steps, screen, &rough);
+
     // Lag and interests are judged on held-out estimates, which no fit has bent towards the maps.
     let mut samples = lag::nearest_samples(&steps, &watched, 0.0);
     let mut folds = Folds::fit(solver, &steps, &samples, None)?;
-    time_steps::adapt(&mut steps, screen, &folds.held_out(solver, &samples), folds.noise_rad());
+    let held_out = folds.held_out(solver, &samples);
+    lapses::drop_ignored_warmup(&mut steps, screen, &held_out, folds.noise_rad());
+    let held_out = folds.held_out(solver, &lag::nearest_samples(&steps, &watched, 0.0));
+    time_steps::adapt(&mut steps, screen, &held_out, folds.noise_rad());
     let lag_ms =
         lag::find(screen, &steps, &watched, &folds.held_out(solver, &watched), folds.noise_rad());
     samples = lag::nearest_samples(&steps, &watched, lag_ms);
@@ -110,8 +126,11 @@ fn fit_with(solver: &impl Solver, viewing: &Viewing) -> Result<Fit, Reason> {
     let rough = solver.solve(&all, &samples, None)?;
     let solved = solver.solve(&all, &samples, Some(rough))?;
     let estimates = solver.estimates(&solved.state, &samples);
-    let diagnostics =
-        Diagnostics::read(screen, &steps, &estimates, &folds.each(solver, &samples), &held_out);
+    let by_folds = folds.each(solver, &samples);
+    let diagnostics = Diagnostics {
+        departure_deg: novelty::departure_deg(solver, viewing, &solved.state, &samples),
+        ..Diagnostics::read(screen, &steps, &estimates, &by_folds, &held_out)
+    };
     let doubt =
         (viewing_ms < SHORTEST_READY_MS).then_some(Reason::TooLittleViewing).or(diagnostics.doubt);
     let calibration = Calibration {
@@ -120,45 +139,9 @@ fn fit_with(solver: &impl Solver, viewing: &Viewing) -> Result<Fit, Reason> {
         expected_error: Some(trust::with_interval(solver.expected_error_deg(&diagnostics))),
         ..Calibration::new(Method::Fused, viewing, Some(solver.parameters(&solved.state)), doubt)
     };
-    let contribution = match doubt {
-        None => contribution(viewing, &steps, &estimates, solved.noise_rad),
-        Some(_) => Vec::new(),
+    let contribution = match contribution::is_due(viewing, doubt) {
+        true => contribution::find(viewing, &steps, &estimates, solved.noise_rad),
+        false => Vec::new(),
     };
     Ok(Fit { calibration, contribution })
-}
-
-/// Where this person probably looked in each stimulus.
-fn contribution(
-    viewing: &Viewing,
-    steps: &[TimeStep],
-    estimates: &[GazeEstimate],
-    noise_rad: Vector2<f64>,
-) -> Vec<Vec<StimulusFixation>> {
-    let mut fixations = vec![Vec::new(); viewing.stimuli.len()];
-    for (index, (step, &estimate)) in steps.iter().zip(estimates).enumerate() {
-        let posterior =
-            Likelihood::new(&viewing.screen, &step.map, estimate, noise_rad).posterior(&step.map);
-        let point = viewing.screen.px_from_mm(point_from_angles(estimate.eye, posterior.mean_rad));
-        let until_ms = steps.get(index + 1).map_or(f64::MAX, |next| next.time_ms);
-        let duration_ms = (until_ms - step.time_ms).min(2.5 * STEP_MS);
-        for presentation in viewing
-            .presentations_at(step.time_ms)
-            .filter(|presentation| presentation.rect.contains(point))
-        {
-            if viewing
-                .stimuli
-                .get(presentation.stimulus)
-                .is_some_and(|stimulus| !matches!(stimulus.content, Content::Warmup))
-            {
-                let start_ms = presentation.stimulus_time_ms(step.time_ms) - duration_ms / 2.0;
-                fixations[presentation.stimulus].push(StimulusFixation {
-                    viewer: 0,
-                    start_ms,
-                    duration_ms,
-                    point: presentation.rect.stimulus_from_screen(point),
-                });
-            }
-        }
-    }
-    fixations
 }

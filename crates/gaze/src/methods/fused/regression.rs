@@ -5,6 +5,7 @@
 //! |---|---|
 //! | fₜ, Mₜ | the features and the attention map of time step t |
 //! | W, c | the weights and the intercept |
+//! | Cₜ | the certainty, by which every mean over time steps is weighted |
 //! | kₜ | the direction from the eyes to the camera, which geometry gives |
 //! | dₜ, b | the drift and the viewing bias |
 //! | yₜ, σ | the estimate that is compared with the map, and its noise |
@@ -15,14 +16,20 @@ use nalgebra::{DMatrix, Matrix2, Vector2};
 use super::design_matrix::{DesignMatrix, Estimator};
 use super::drift::RandomWalk;
 use super::e_step::{Derivatives, EStep, Expectation};
+use super::features::Features;
 use super::m_step::{self, Ridge};
-use super::time_steps::TimeStep;
-use super::{features, viewing_bias};
+use super::time_steps::{self, TimeStep};
+use super::viewing_bias;
 use crate::calibration::Reason;
-use crate::geometry::{Screen, ScreenMm};
+use crate::geometry::Screen;
 use crate::mapping::linear::angles_from_point;
 use crate::sample::Sample;
-use crate::statistics::{mean, population_covariance};
+use crate::statistics::{mean, population_covariance, weighted_mean};
+
+/// How far each iteration moves the gain to the usual one, up to so many time steps. With more,
+/// the viewing is left to decide.
+const GAIN_PRIOR: f64 = 0.12;
+const GAIN_PRIOR_STEPS: f64 = 1800.0;
 
 /// What an iteration may change besides gain, shear and offset.
 #[derive(Clone, Copy)]
@@ -37,6 +44,9 @@ pub(super) struct Regression<'a> {
     pub design: DesignMatrix,
     e_step: EStep<'a>,
     ridge: Ridge,
+    /// x₀, each time step's estimate by an average person's weights.
+    by_average: Vec<Vector2<f64>>,
+    prior_strength: f64,
     follows_warmup: Vec<bool>,
     walk: RandomWalk,
 }
@@ -44,14 +54,18 @@ pub(super) struct Regression<'a> {
 impl<'a> Regression<'a> {
     pub fn new(
         screen: &'a Screen,
+        used: Features,
         steps: &'a [&'a TimeStep],
         samples: &[&Sample],
     ) -> Result<Self, Reason> {
-        let design = DesignMatrix::new(screen, samples);
-        let penalty = features::ridge_penalty(steps.iter().map(|step| step.weight).sum());
+        let design = DesignMatrix::new(screen, used, samples);
+        let count = steps.iter().map(|step| step.weight).sum();
+        let ridge = Ridge::new(&design.features, &design.certainties, used.ridge_penalty(count));
         Ok(Self {
             screen,
-            ridge: Ridge::new(&design.features, penalty).ok_or(Reason::Unstable)?,
+            ridge: ridge.ok_or(Reason::Unstable)?,
+            by_average: design.weigh(&used.average_person()),
+            prior_strength: GAIN_PRIOR * (GAIN_PRIOR_STEPS / count).min(1.0),
             design,
             e_step: EStep::new(screen, steps),
             follows_warmup: steps.iter().map(|step| step.follows_warmup).collect(),
@@ -62,15 +76,7 @@ impl<'a> Regression<'a> {
     /// An average person, scaled and shifted so that their gaze spreads as the maps do.
     pub fn start(&self) -> Estimator {
         let (screen, design, mean_map) = (self.screen, &self.design, &self.e_step.mean_map);
-        let cells = mean_map.values().iter().enumerate().map(|(cell, &mass)| {
-            let point =
-                screen.mm_from_px(screen.rect().screen_from_stimulus(mean_map.cell_centre(cell)));
-            (Vector2::new(point.x, point.y), f64::from(mass))
-        });
-        let middle: Vector2<f64> = cells.clone().map(|(point, mass)| point * mass).sum();
-        let spread: Vector2<f64> =
-            cells.map(|(point, mass)| (point - middle).map(|mm| mm * mm * mass)).sum();
-        let middle = ScreenMm::new(middle.x, middle.y, 0.0);
+        let (middle, spread) = time_steps::mean_and_variance_mm(screen, mean_map);
         let wanted: Vec<_> = design
             .eyes
             .iter()
@@ -80,10 +86,9 @@ impl<'a> Regression<'a> {
         let distance_mm = mean(design.eyes.iter().map(|eye| eye.z));
         let spread_rad = spread.map(|variance| variance.sqrt() / distance_mm);
 
-        let mut weights = features::average_eyes() + features::average_head();
-        let angles = design.weigh(&weights);
+        let (mut weights, angles) = (design.used.average_person(), &self.by_average);
         let gains = (1.15 * spread_rad)
-            .component_div(&population_covariance(&angles, &angles).diagonal().map(f64::sqrt));
+            .component_div(&population_covariance(angles, angles).diagonal().map(f64::sqrt));
         weights *= dynamic(Matrix2::from_diagonal(&gains.map(|gain| gain.clamp(0.4, 3.0))));
         let intercept = mean(wanted) - design.at_mean(&weights);
         Estimator {
@@ -115,10 +120,11 @@ impl<'a> Regression<'a> {
         fitted.all(|value| value.is_finite()).then_some(())
     }
 
-    /// With ΔW from [`Ridge::weight_change`] and G from [`m_step::gain_and_noise`]:
+    /// With ΔW from [`Ridge::weight_change`], G from [`m_step::gain_and_noise`] and P from
+    /// [`m_step::gain_prior`]:
     ///
     /// ```text
-    /// W ← (W + ΔW) G        c ← mean(gₜ) - Wᵀ mean(fₜ)
+    /// W ← (W + ΔW) G P        c ← mean(gₜ) - Wᵀ mean(fₜ)
     /// ```
     fn m_step(
         &self,
@@ -126,7 +132,11 @@ impl<'a> Regression<'a> {
         expectation: &mut Expectation,
         freedom: Freedom,
     ) -> Option<()> {
-        let (gain, noise_rad) = m_step::gain_and_noise(expectation)?;
+        let certainties = &self.design.certainties;
+        let (mut gain, noise_rad) = m_step::gain_and_noise(expectation, certainties)?;
+        if let Some(usual) = self.design.used.usual_gains() {
+            gain *= m_step::gain_prior(expectation, &self.by_average, usual, self.prior_strength)?;
+        }
         let Expectation { estimates, gazes, contrasts, derivatives, .. } = expectation;
         if freedom.weights {
             let features = &self.design.features;
@@ -135,9 +145,9 @@ impl<'a> Regression<'a> {
         }
         estimator.weights *= dynamic(gain);
         estimator.noise_rad = noise_rad;
-        let mean_gaze = mean(gazes.iter().copied());
+        let mean_gaze = weighted_mean(gazes.iter().copied(), certainties);
         estimator.intercept = mean_gaze - self.design.at_mean(&estimator.weights);
-        let shift_rad = mean_gaze - mean(estimates.iter().copied());
+        let shift_rad = mean_gaze - weighted_mean(estimates.iter().copied(), certainties);
         derivatives.iter_mut().for_each(|step| step.shift(shift_rad));
         Some(())
     }

@@ -3,7 +3,7 @@
 use nalgebra::Vector2;
 
 use super::posterior::{GazeEstimate, Likelihood};
-use crate::geometry::Screen;
+use crate::geometry::{Screen, ScreenMm};
 use crate::grid::Grid;
 use crate::prior::{Cue, Prior};
 use crate::sample::Sample;
@@ -66,6 +66,23 @@ impl TimeStep {
         self.follows_warmup || self.layers.iter().any(|layer| layer.cue == Cue::ReferenceNow)
     }
 
+    pub fn is_in_warmup(&self) -> bool {
+        self.layers.iter().any(|layer| layer.cue == Cue::Warmup)
+    }
+
+    /// The chance that a typical viewer with this estimate is on the warm-up's target.
+    pub fn chance_on_warmup(&self, likelihood: &Likelihood) -> f64 {
+        let typical = typical();
+        let part = |layer: &Layer| typical[layer.cue as usize] * self.density(layer, likelihood);
+        let all = self.layers.iter().map(part).sum::<f64>()
+            + self.total(&typical) * likelihood.away_density();
+        self.layers.iter().filter(|layer| layer.cue == Cue::Warmup).map(part).sum::<f64>() / all
+    }
+
+    fn density(&self, layer: &Layer, likelihood: &Likelihood) -> f64 {
+        likelihood.density_on(&layer.cells, self.map.width()) * f64::from(layer.unit)
+    }
+
     fn total(&self, weights: &Weights) -> f64 {
         self.layers.iter().map(|layer| weights[layer.cue as usize]).sum()
     }
@@ -73,7 +90,7 @@ impl TimeStep {
     fn mix(&mut self, weights: &Weights) {
         let total = self.total(weights);
         let followed = weights[Cue::Warmup as usize] > FOLLOWED_SHARE * total;
-        self.follows_warmup = followed && self.layers.iter().any(|layer| layer.cue == Cue::Warmup);
+        self.follows_warmup = followed && self.is_in_warmup();
         self.map.values_mut().fill(0.0);
         for layer in &self.layers {
             let weight = layer.unit * (weights[layer.cue as usize] / total) as f32;
@@ -130,9 +147,7 @@ pub(super) fn adapt(
 ) {
     let densities = steps.iter().zip(estimates).map(|(step, &estimate)| {
         let likelihood = Likelihood::new(screen, &step.map, estimate, noise_rad);
-        let density = |layer: &Layer| {
-            likelihood.density_on(&layer.cells, step.map.width()) * f64::from(layer.unit)
-        };
+        let density = |layer| step.density(layer, &likelihood);
         (step.layers.iter().map(density).collect(), likelihood.away_density())
     });
     let densities: Vec<(Vec<f64>, f64)> = densities.collect();
@@ -167,4 +182,20 @@ pub(super) fn mean_map(steps: &[&TimeStep]) -> Grid {
     let mut mean = steps[0].map.clone().map(|_| 0.0);
     steps.iter().for_each(|step| mean.add(&step.map, 1.0 / steps.len() as f32));
     mean
+}
+
+/// Of a map's points, on the screen's plane.
+pub(super) fn mean_and_variance_mm(screen: &Screen, map: &Grid) -> (ScreenMm, Vector2<f64>) {
+    let cells = map.values().iter().enumerate().map(|(cell, &mass)| {
+        let point = screen.mm_from_px(screen.rect().screen_from_stimulus(map.cell_centre(cell)));
+        (Vector2::new(point.x, point.y), f64::from(mass))
+    });
+    let middle: Vector2<f64> = cells.clone().map(|(point, mass)| point * mass).sum();
+    let variance = cells.map(|(point, mass)| (point - middle).map(|mm| mm * mm * mass)).sum();
+    (ScreenMm::new(middle.x, middle.y, 0.0), variance)
+}
+
+/// How much viewing some time steps stand for.
+pub(super) fn viewing_ms<'a>(steps: impl IntoIterator<Item = &'a TimeStep>) -> f64 {
+    STEP_MS * steps.into_iter().map(|step| step.weight).sum::<f64>()
 }

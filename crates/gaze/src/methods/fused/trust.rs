@@ -18,7 +18,7 @@ const MIN_VARIETY: f32 = 0.08;
 /// Gaze with a smaller deviation, along either axis, cannot show its own scale.
 const MIN_SPREAD_RAD: f64 = 0.025;
 /// Nine true errors in ten were within these multiples of the expected one.
-const INTERVAL: [f64; 2] = [0.77, 1.27];
+const INTERVAL: [f64; 2] = [0.75, 1.25];
 
 /// What a fit shows of its own quality.
 pub(super) struct Diagnostics {
@@ -29,6 +29,8 @@ pub(super) struct Diagnostics {
     pub scatter_deg: f64,
     /// The median jump from one time step's gaze to the next, which is nearly all noise.
     pub jitter_deg: f64,
+    /// From [`super::novelty::departure_deg`].
+    pub departure_deg: f64,
 }
 
 impl Diagnostics {
@@ -62,6 +64,7 @@ impl Diagnostics {
             information: nats.max(0.02) * steps.iter().map(|step| step.weight).sum::<f64>(),
             scatter_deg: scatter.trace().max(0.0).sqrt().to_degrees(),
             jitter_deg: median(jumps_rad).unwrap_or(0.0).to_degrees(),
+            departure_deg: 0.0,
         }
     }
 }

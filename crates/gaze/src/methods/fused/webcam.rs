@@ -1,6 +1,7 @@
 //! `fused` for a webcam, where every feature's weight is personal.
 
 use super::design_matrix::{DesignMatrix, Estimator};
+use super::features::Features;
 use super::posterior::GazeEstimate;
 use super::regression::{Freedom, Regression};
 use super::time_steps::TimeStep;
@@ -9,25 +10,23 @@ use super::{FROZEN_RAD, Solved, Solver};
 use crate::calibration::Reason;
 use crate::geometry::Screen;
 use crate::mapping::Parameters;
-use crate::mapping::linear::features::feature_vector;
+use crate::mapping::linear::features::is_plausible;
 use crate::sample::Sample;
-
-/// No tracker reports a head nearer or further than this, or a larger feature.
-const DISTANCES_MM: std::ops::Range<f32> = 100.0..3000.0;
-const LARGEST_FEATURE: f32 = 4.0;
 
 pub(super) struct Webcam<'a> {
     pub screen: &'a Screen,
+    pub features: Features,
 }
 
 impl Solver for Webcam<'_> {
     type State = Estimator;
 
     fn reads(&self, sample: &Sample) -> bool {
-        sample.webcam().is_some_and(|features| {
-            DISTANCES_MM.contains(&features.head.position.z)
-                && feature_vector(features).iter().all(|value| value.abs() < LARGEST_FEATURE)
-        })
+        sample.webcam().is_some_and(is_plausible)
+    }
+
+    fn average(&self) -> Estimator {
+        Estimator::average(self.features)
     }
 
     fn solve(
@@ -36,7 +35,7 @@ impl Solver for Webcam<'_> {
         samples: &[&Sample],
         from: Option<Solved<Estimator>>,
     ) -> Result<Solved<Estimator>, Reason> {
-        let regression = Regression::new(self.screen, steps, samples)?;
+        let regression = Regression::new(self.screen, self.features, steps, samples)?;
         if regression.design.movement_rad() < FROZEN_RAD {
             return Err(Reason::FrozenEye);
         }
@@ -51,14 +50,21 @@ impl Solver for Webcam<'_> {
     fn estimates(&self, estimator: &Estimator, samples: &[&Sample]) -> Vec<GazeEstimate> {
         samples
             .chunks(2048)
-            .flat_map(|chunk| DesignMatrix::new(self.screen, chunk).estimates(estimator))
+            .flat_map(|chunk| {
+                DesignMatrix::new(self.screen, self.features, chunk).estimates(estimator)
+            })
             .collect()
     }
 
-    /// Noisy features make the folds disagree, and little information leaves gain and offset
-    /// unsure. The two factors were fitted to spliced and simulated sessions.
+    /// Noisy features make the folds disagree, little information leaves gain and offset unsure,
+    /// and unfamiliar frames part the fit from the eye model. The factors were fitted to spliced
+    /// and simulated sessions, with the eye model and without.
     fn expected_error_deg(&self, diagnostics: &Diagnostics) -> f64 {
-        (2.64 * diagnostics.scatter_deg.powi(2) + 63.0 / diagnostics.information.sqrt()).sqrt()
+        let Diagnostics { scatter_deg, information, departure_deg, .. } = diagnostics;
+        let [scatter, unsure, departure] =
+            if self.features.have_estimates() { [1.74, 44.0, 0.55] } else { [2.64, 63.0, 0.0] };
+        let noise = scatter * scatter_deg.powi(2) + departure * departure_deg.powi(2);
+        (noise + unsure / information.sqrt()).sqrt()
     }
 
     fn parameters(&self, estimator: &Estimator) -> Parameters {

@@ -8,7 +8,7 @@ use super::{EyeModel, Kappa, KappaRegion, WangJiSettings};
 use crate::calibration::Reason;
 use crate::geometry::{Screen, StimulusPoint};
 use crate::infrared::InfraredRig;
-use crate::mapping::eye::Observation;
+use crate::mapping::eye::{AxisSource, Observation};
 use crate::methods::explicit::Labelled;
 use crate::methods::maps::Maps;
 use crate::methods::{Parameters, Settings, Solution, thin};
@@ -85,7 +85,7 @@ pub(in crate::methods) fn explicit(
 ) -> Result<Solution, Reason> {
     let observe = |row: &Labelled| {
         let target = Vector2::new(row.target.x, row.target.y);
-        Some((Observation::new(screen, Some(rig), row.sample)?, target))
+        Some((Observation::new(screen, AxisSource::Infrared(rig), row.sample)?, target))
     };
     let observed: Vec<_> = labelled.iter().filter_map(observe).collect();
     if observed.len() <= labelled.len() / 2 {
@@ -98,7 +98,7 @@ pub(in crate::methods) fn explicit(
     let frozen = pairs.iter().all(|(seen, _)| seen.iris_rad == pairs[0].0.iris_rad)
         && pairs.iter().any(|(_, target)| *target != pairs[0].1);
     let kappa = Kappa::from_rad(kappa);
-    let model = EyeModel { kappa, gains: [1.0; 2], rig: Some(rig.clone()), search: None };
+    let model = EyeModel::infrared(kappa, rig);
     Ok(Solution {
         parameters: Parameters::Eye(Box::new(model)),
         samples_used: pairs.len(),

@@ -4,7 +4,7 @@ use nalgebra::Vector2;
 
 use super::{EyeModel, Kappa, KappaRegion, KappaSearch, WangJiSettings};
 use crate::calibration::Reason;
-use crate::mapping::eye::Observation;
+use crate::mapping::eye::{AxisSource, Observation};
 use crate::methods::{MIN_SAMPLES, Parameters, Solution};
 use crate::sample::Reading;
 use crate::statistics::{mean, population_covariance};
@@ -22,6 +22,7 @@ pub(super) struct Watched<'a> {
     pub observations: Vec<Observation>,
     pub bounds: KappaRegion,
     gains: [f64; 2],
+    from_estimates: bool,
 }
 
 impl<'a> Watched<'a> {
@@ -29,8 +30,10 @@ impl<'a> Watched<'a> {
         let (screen, rig) = (&viewing.screen, viewing.rig.as_ref());
         let samples = viewing.watched().map(|(sample, _)| sample);
         let open: Vec<_> = samples.filter(|s| !matches!(s.reading, Reading::Gap(_))).collect();
+        let from_estimates = viewing.feature_version() > 1;
+        let source = AxisSource::new(rig, from_estimates);
         let mut observations: Vec<_> =
-            open.iter().filter_map(|sample| Observation::new(screen, rig, sample)).collect();
+            open.iter().filter_map(|sample| Observation::new(screen, source, sample)).collect();
         if rig.is_some() && open.len() >= MIN_SAMPLES && observations.len() < open.len() / 2 {
             return Err(Reason::DegenerateRig);
         }
@@ -48,7 +51,8 @@ impl<'a> Watched<'a> {
             }
         };
         observations.iter_mut().for_each(|seen| *seen = seen.with_gains(gains));
-        Ok(Self { viewing, observations, bounds: settings.allowed(rig.is_none()), gains })
+        let bounds = settings.allowed(rig.is_none());
+        Ok(Self { viewing, observations, bounds, gains, from_estimates })
     }
 
     /// The observations whose gaze is within `margin_mm` of the screen.
@@ -66,7 +70,9 @@ impl<'a> Watched<'a> {
     pub fn solution(&self, kappa: Kappa, search: Option<KappaSearch>) -> Solution {
         let unrelated = self.on_screen_share(kappa.rad()) < 0.5;
         let unfinished = search.as_ref().is_some_and(|search| !search.converged);
-        let model = EyeModel { kappa, gains: self.gains, rig: self.viewing.rig.clone(), search };
+        let (gains, from_estimates) = (self.gains, self.from_estimates);
+        let model =
+            EyeModel { kappa, gains, rig: self.viewing.rig.clone(), from_estimates, search };
         Solution {
             parameters: Parameters::Eye(Box::new(model)),
             samples_used: self.observations.len(),
