@@ -57,10 +57,17 @@ impl Album {
 }
 
 impl Photo {
-    /// Gaze is clamped to the screen, and none counts as a look at the centre.
     pub fn error_deg(&self, screen: &Screen, gaze: Option<ScreenPx>) -> f64 {
-        let ScreenPx { x, y } = gaze.unwrap_or(screen.centre());
-        let gaze = ScreenPx::new(x.clamp(0.0, screen.width_px), y.clamp(0.0, screen.height_px));
-        screen.angle_deg(self.eye, gaze, self.target)
+        screen.angle_deg(self.eye, scored(screen, gaze), self.target)
     }
+
+    pub fn error_px(&self, screen: &Screen, gaze: Option<ScreenPx>) -> f64 {
+        scored(screen, gaze).distance(self.target)
+    }
+}
+
+/// Gaze is clamped to the screen, and none counts as a look at the centre.
+fn scored(screen: &Screen, gaze: Option<ScreenPx>) -> ScreenPx {
+    let ScreenPx { x, y } = gaze.unwrap_or(screen.centre());
+    ScreenPx::new(x.clamp(0.0, screen.width_px), y.clamp(0.0, screen.height_px))
 }

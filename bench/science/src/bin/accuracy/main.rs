@@ -1,6 +1,8 @@
 //! Redraws the tables of `docs/accuracy.md`.
 
 mod effects;
+mod filming;
+mod more_data;
 mod people;
 mod simulated_tables;
 mod splice;

@@ -5,13 +5,15 @@ use tacit_bench_science::page::Table;
 use tacit_gaze::statistics::mean;
 
 use crate::effects::{self, BIASED, BIASED_IN_VIDEO, Group, OTHER_PICTURES, PLAIN, without_warmup};
+use crate::more_data::Addition;
 use crate::stability;
 use crate::verdicts::Viewer;
 use tacit_bench_science::session::Session;
 
 type Maker = fn() -> Table;
-pub const ALL: [(&str, Maker); 5] = [
+pub const ALL: [(&str, Maker); 6] = [
     ("stability", stability),
+    ("more-data", more_data),
     ("lag", lag),
     ("effects", effects),
     ("false-findings", false_findings),
@@ -54,6 +56,19 @@ fn stability() -> Table {
         "infrared: `fused` with reference gaze, in place of 9 points",
         people(5 * PEOPLE, stability::infrared_errors_deg),
     );
+    table
+}
+
+fn more_data() -> Table {
+    let mut table = Table::new(["added", "after the warm-up and video", "after video alone"]);
+    for (addition, name) in Addition::ALL {
+        let cells = [true, false].map(|with_warmup| {
+            let errors = people(PEOPLE / 2, |seed| addition.errors_deg(seed, with_warmup));
+            let [without, with] = [0, 1].map(|side| mean(errors.iter().map(|pair| pair[side])));
+            format!("{without:.2}° to {with:.2}°")
+        });
+        table.row(name, cells);
+    }
     table
 }
 

@@ -15,14 +15,18 @@ use tacit_pipeline::SessionViewing;
 use tacit_pipeline::cohort::calibrate_together;
 use tacit_sim::{Scanpath, show};
 
-use crate::people::Person;
+use crate::people::{Camera, Days, Person};
 
 const STEP_MS: f64 = 100.0;
+/// With many days' photos, a frame is any of this many that look nearest to the point.
 const NEAREST: usize = 8;
 
 pub struct Material {
     pub folder: PathBuf,
     pub people: Vec<Person>,
+    /// The same people's sittings, by the other cameras.
+    small: Vec<Person>,
+    gliding: Vec<Person>,
     pub videos: Vec<(Clip, Arc<ContentMaps>)>,
     pub pages: Vec<(Clip, Arc<ContentMaps>)>,
 }
@@ -36,6 +40,23 @@ pub struct Scenario {
     pub reference: bool,
     /// Whether eight people are calibrated together, instead of four apart.
     pub cohort: bool,
+    pub days: Days,
+    pub camera: Camera,
+}
+
+impl Scenario {
+    pub const NOTHING: Self = Self {
+        warmup: None,
+        pages: false,
+        seconds: 0.0,
+        reference: false,
+        cohort: false,
+        days: Days::Many,
+        camera: Camera::Stills,
+    };
+    pub const REFERENCE: Self = Self { seconds: 120.0, reference: true, ..Self::NOTHING };
+    pub const ALONE: Self = Self { seconds: 180.0, ..Self::NOTHING };
+    pub const SITTING: Self = Self { days: Days::Sitting, ..Self::REFERENCE };
 }
 
 /// One subject of a scenario, after calibration.
@@ -46,6 +67,7 @@ pub struct Outcome {
 
 struct Splicer<'a> {
     person: &'a Person,
+    nearest: usize,
     random: &'a mut StdRng,
     viewing: Viewing,
 }
@@ -63,10 +85,12 @@ impl Material {
                 .map(with_maps)
                 .collect::<anyhow::Result<_>>()
         };
-        let people = Person::read_all(&folder.join("faces"), &networks)?;
+        let people = |camera| Person::read_all(&folder.join("faces"), &networks, camera);
         Ok(Self {
             folder: folder.to_owned(),
-            people,
+            people: people(Camera::Stills)?,
+            small: people(Camera::Small)?,
+            gliding: people(Camera::Gliding)?,
             videos: clips("videos")?,
             pages: clips("pages")?,
         })
@@ -81,10 +105,10 @@ impl Splicer<'_> {
         }
         let mut near: Vec<_> =
             self.person.pool.iter().map(|each| (each.photo.target.distance(point), each)).collect();
-        near.select_nth_unstable_by(NEAREST, |a, b| a.0.total_cmp(&b.0));
+        near.select_nth_unstable_by(self.nearest, |a, b| a.0.total_cmp(&b.0));
         for step in (start_ms / STEP_MS).ceil() as u32..(end_ms / STEP_MS).ceil() as u32 {
             let (time_ms, shown) =
-                (f64::from(step) * STEP_MS, near[self.random.random_range(0..NEAREST)].1);
+                (f64::from(step) * STEP_MS, near[self.random.random_range(0..self.nearest)].1);
             if self.viewing.samples.last().is_none_or(|last| last.time_ms < time_ms) {
                 self.viewing.samples.push(Sample { time_ms, reading: shown.reading.clone() });
                 self.viewing.calibration_targets.push(Target {
@@ -98,6 +122,19 @@ impl Splicer<'_> {
 }
 
 impl Scenario {
+    /// Each subject's photos. Subjects of one day take a person's fullest days in turn.
+    pub fn people(&self, material: &Material, seed: u64) -> Vec<Person> {
+        let all = match self.camera {
+            Camera::Stills => &material.people,
+            Camera::Small => &material.small,
+            Camera::Gliding => &material.gliding,
+        };
+        let count = if self.cohort || self.days != Days::Many { 8 } else { 4 };
+        let mut random = StdRng::seed_from_u64(!seed);
+        let on_days = |i: usize| all[i % all.len()].on(self.days, i / all.len(), &mut random);
+        (0..count).map(on_days).collect()
+    }
+
     /// Subjects who all saw the same stimuli, which the seed picks.
     pub fn members(&self, material: &Material, seed: u64) -> Vec<SessionViewing> {
         let mut random = StdRng::seed_from_u64(seed);
@@ -110,11 +147,11 @@ impl Scenario {
             left_ms + clip.duration_ms > 0.0
         });
         let first_viewer = u64::from(random.random::<u16>());
-        let member = |subject: usize| {
-            let person = &material.people[subject % material.people.len()];
+        let member = |(subject, person): (usize, &Person)| {
             let mut path = Scanpath::new(person.screen, random.random());
             let mut splicer = Splicer {
                 person,
+                nearest: if self.days == Days::Many { NEAREST } else { 1 },
                 random: &mut random,
                 viewing: Viewing::new(person.screen, Vec::new()),
             };
@@ -144,6 +181,11 @@ impl Scenario {
                 show(&mut splicer.viewing, stimulus, clock_ms..clock_ms + clip.duration_ms);
                 clock_ms += clip.duration_ms;
             }
+            // They follow the viewing with nothing shown, as a validation's samples would.
+            let times_ms = (1..).map(|step| clock_ms + f64::from(step) * STEP_MS);
+            let later = person.tests().zip(times_ms);
+            let later = later.map(|((_, sample), time_ms)| Sample { time_ms, ..sample });
+            splicer.viewing.samples.extend(later);
             let shared = if self.cohort { 0 } else { 1000 * subject };
             // As in a study, people share their gaze on all but the warm-up.
             let content = |(key, stimulus): (usize, &Stimulus)| {
@@ -152,20 +194,20 @@ impl Scenario {
             let contents = (shared..).zip(&splicer.viewing.stimuli).map(content).collect();
             SessionViewing { viewing: splicer.viewing, contents, setups: Vec::new() }
         };
-        (0..if self.cohort { 8 } else { 4 }).map(member).collect()
+        self.people(material, seed).iter().enumerate().map(member).collect()
     }
 
     pub fn run(&self, material: &Material, method: Method, seed: u64) -> Vec<Outcome> {
         let calibrations =
             calibrate_together(method, &Default::default(), &mut self.members(material, seed));
-        let outcome = |(calibration, person): (Calibration, &Person)| Outcome {
+        let outcome = |(calibration, person): (Calibration, Person)| Outcome {
             error_deg: person.error_deg(&calibration),
             calibration,
         };
         calibrations
             .into_iter()
             .map(|each| each.last)
-            .zip(material.people.iter().cycle())
+            .zip(self.people(material, seed))
             .map(outcome)
             .collect()
     }

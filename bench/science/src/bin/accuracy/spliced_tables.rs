@@ -8,18 +8,20 @@ use tacit_gaze::attention::gbvs::Pyramid;
 use tacit_gaze::statistics::{correlation, mean};
 use tacit_media::read_picture;
 
+use crate::people::{Camera, Days};
 use crate::splice::{Material, Outcome, Scenario};
 use crate::verdicts;
 
 type Maker = fn(&Material) -> anyhow::Result<Table>;
-pub const ALL: [(&str, Maker); 4] =
-    [("methods", methods), ("warmup", warmup), ("expected", expected), ("parts", parts)];
+pub const ALL: [(&str, Maker); 5] = [
+    ("sittings", sittings),
+    ("methods", methods),
+    ("warmup", warmup),
+    ("expected", expected),
+    ("parts", parts),
+];
 
 const SEEDS: std::ops::Range<u64> = 0..3;
-const NOTHING: Scenario =
-    Scenario { warmup: None, pages: false, seconds: 0.0, reference: false, cohort: false };
-const REFERENCE: Scenario = Scenario { seconds: 120.0, reference: true, ..NOTHING };
-const ALONE: Scenario = Scenario { seconds: 180.0, ..NOTHING };
 
 fn outcomes(material: &Material, scenario: Scenario, method: Method) -> Vec<Outcome> {
     SEEDS.flat_map(|seed| scenario.run(material, method, seed)).collect()
@@ -34,14 +36,43 @@ fn ready<'a>(calibrations: impl ExactSizeIterator<Item = &'a tacit_gaze::Calibra
     format!("{} of {all}", calibrations.filter(|calibration| calibration.reason.is_none()).count())
 }
 
+fn sittings(material: &Material) -> anyhow::Result<Table> {
+    let sitting = Scenario::SITTING;
+    let warmup = Scenario { warmup: Some(0.7), reference: false, ..sitting };
+    let mut table =
+        Table::new(["scenario", "error", "expected", "median, of the diagonal", "`ready`"]);
+    for (name, scenario) in [
+        ("sitting", sitting),
+        ("moved", Scenario { days: Days::Moved, ..sitting }),
+        ("sitting, with the warm-up and no reference gaze", warmup),
+        ("moved, with the warm-up and no reference gaze", Scenario { days: Days::Moved, ..warmup }),
+        ("sitting, small eyes", Scenario { camera: Camera::Small, ..sitting }),
+        ("sitting, gliding photos", Scenario { camera: Camera::Gliding, ..sitting }),
+    ] {
+        let all = outcomes(material, scenario, Method::Fused);
+        let people = SEEDS.flat_map(|seed| scenario.people(material, seed));
+        let calibrations = || all.iter().map(|one| &one.calibration);
+        let shares = people.zip(calibrations()).map(|(person, fit)| person.share_of_diagonal(fit));
+        let expected = calibrations().filter_map(|fit| Some(fit.expected_error?.mean_deg));
+        let (expected, share) = (mean(expected), 100.0 * mean(shares));
+        table.row(
+            name,
+            [error(&all), format!("{expected:.2}"), format!("{share:.1}%"), ready(calibrations())],
+        );
+    }
+    Ok(table)
+}
+
 fn methods(material: &Material) -> anyhow::Result<Table> {
+    let pages = Scenario { pages: true, reference: false, ..Scenario::REFERENCE };
     let scenarios = [
-        ("warm-up and video", Scenario { warmup: Some(0.7), seconds: 120.0, ..NOTHING }),
-        ("alone", ALONE),
-        ("cohort", Scenario { cohort: true, ..ALONE }),
-        ("reference", REFERENCE),
-        ("pages, reference", Scenario { pages: true, ..REFERENCE }),
-        ("pages, alone", Scenario { pages: true, reference: false, ..REFERENCE }),
+        ("warm-up and video", Scenario { warmup: Some(0.7), seconds: 120.0, ..Scenario::NOTHING }),
+        ("alone", Scenario::ALONE),
+        ("cohort", Scenario { cohort: true, ..Scenario::ALONE }),
+        ("reference", Scenario::REFERENCE),
+        ("pages, reference", Scenario { pages: true, ..Scenario::REFERENCE }),
+        ("pages, cohort", Scenario { cohort: true, ..pages }),
+        ("pages, alone", pages),
     ];
     let mut table = Table::new(["method"].into_iter().chain(scenarios.map(|(name, _)| name)));
     for &method in Method::ALL {
@@ -70,7 +101,11 @@ fn methods(material: &Material) -> anyhow::Result<Table> {
 fn warmup(material: &Material) -> anyhow::Result<Table> {
     let mut table = Table::new(["followed", "error", "`ready`"]);
     for share in [0.7, 0.5, 0.3] {
-        let all = outcomes(material, Scenario { warmup: Some(share), ..NOTHING }, Method::Fused);
+        let all = outcomes(
+            material,
+            Scenario { warmup: Some(share), ..Scenario::NOTHING },
+            Method::Fused,
+        );
         table.row(
             format!("{:.0}%", 100.0 * share),
             [error(&all), ready(all.iter().map(|one| &one.calibration))],
@@ -109,7 +144,8 @@ fn parts(material: &Material) -> anyhow::Result<Table> {
         [found.collect::<Vec<_>>().join(", ")],
     );
     let wrong = (0..10).flat_map(|seed| {
-        [REFERENCE, ALONE].map(|scenario| verdicts::wrongly_paired(material, scenario, seed))
+        [Scenario::REFERENCE, Scenario::ALONE]
+            .map(|scenario| verdicts::wrongly_paired(material, scenario, seed))
     });
     table.row(
         "`ready` when spliced sessions are paired with the wrong videos",

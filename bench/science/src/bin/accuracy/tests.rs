@@ -4,15 +4,17 @@ use rayon::prelude::*;
 use tacit_gaze::calibration::{Reason, State};
 use tacit_gaze::geometry::ScreenPx;
 use tacit_gaze::methods::Settings;
+use tacit_gaze::sample::Reading;
 use tacit_gaze::statistics::mean;
 use tacit_gaze::viewing::StimulusFixation;
 use tacit_gaze::{Gaze, Method, calibrate};
-use tacit_sim::WebcamSubject;
+use tacit_sim::{LightChange, WebcamSubject};
 
 use crate::effects::{self, BIASED, BIASED_IN_VIDEO, Group, PLAIN, without_warmup};
+use crate::more_data::Addition;
 use crate::stability;
 use crate::verdicts::{self, Viewer};
-use tacit_bench_science::session::{Session, error_deg};
+use tacit_bench_science::session::{Session, error_deg, fit};
 
 fn means(people: u64, trial: impl Fn(u64) -> [f64; 2] + Send + Sync) -> [f64; 2] {
     let pairs: Vec<_> = (0..people).into_par_iter().map(trial).collect();
@@ -120,4 +122,71 @@ fn a_contribution_owes_nothing_to_the_cohort() {
     assert!(!alone.contribution[1].is_empty());
     assert_eq!(helped.contribution, alone.contribution);
     assert_ne!(helped.calibration, alone.calibration);
+}
+
+#[test]
+fn misleading_data_adds_less_than_a_fifth() {
+    Addition::ALL.par_iter().for_each(|&(addition, name)| {
+        let with_warmup =
+            matches!(addition, Addition::WarmupLookedAround | Addition::WarmupStaredAt);
+        let [without, with] = means(2, |seed| addition.errors_deg(seed, with_warmup));
+        assert!(with < 1.2 * without, "{name}: {without} to {with}");
+    });
+}
+
+#[test]
+fn a_new_light_after_the_viewing_raises_the_expected_error_and_leaves_the_parameters() {
+    let mut session = Session::new(3).warmup(0.7);
+    let time_ms = session.test(15.0).start + 500.0;
+    let [same, changed] = [0.0, 1.5].map(|across| {
+        let mut subject = WebcamSubject::new(3);
+        subject.light_changes.push(LightChange { time_ms, across, down: across });
+        session.fused(&subject.record(&session.path))
+    });
+    assert_eq!(same.parameters, changed.parameters);
+    let [same, changed] = [same, changed].map(|fit| fit.expected_error.unwrap().mean_deg);
+    assert!(changed > 1.15 * same, "{same} to {changed}");
+}
+
+#[test]
+fn frames_that_the_eye_model_doubts_count_for_less() {
+    let mut session = Session::new(4).warmup(0.7);
+    let test = session.test(15.0);
+    let recording = WebcamSubject::new(4).record(&session.path);
+    let sunken = WebcamSubject { drift_deg_per_minute: [0.0, 12.0], ..WebcamSubject::new(4) };
+    let sunken = sunken.record(&session.path);
+    let [trusted, doubted] = [1.0, 10.0].map(|doubt| {
+        let mut viewing = session.viewing(&recording);
+        // Two frames of five have lids that sink, which passes for a look down.
+        let pairs = viewing.samples.iter_mut().zip(&sunken.samples).enumerate();
+        for (_, (sample, other)) in pairs.filter(|(index, _)| index % 5 < 2) {
+            *sample = other.clone();
+            let Reading::Webcam(features) = &mut sample.reading else { continue };
+            for eye in features.estimates.iter_mut().flatten() {
+                eye.deviation_rad = eye.deviation_rad.map(|deviation| deviation * doubt);
+            }
+        }
+        error_deg(&recording, &fit(Method::Fused, &viewing), &test)
+    });
+    assert!(doubted < 0.95 * trusted, "{doubted} against {trusted}");
+}
+
+#[test]
+fn samples_without_estimates_calibrate_and_their_calibration_reads_later_ones() {
+    let mut session = Session::new(5).warmup(0.7);
+    let test = session.test(15.0);
+    let new = WebcamSubject::new(5).record(&session.path);
+    let mut old = new.clone();
+    for sample in &mut old.samples {
+        if let Reading::Webcam(features) = &mut sample.reading {
+            features.estimates = None;
+        }
+    }
+    for method in [Method::Fused, Method::WangJi] {
+        let [by_old, by_new] = [&old, &new].map(|samples| fit(method, &session.viewing(samples)));
+        assert_eq!((by_old.feature_version, by_new.feature_version), (1, 2));
+        assert_eq!(error_deg(&old, &by_old, &test), error_deg(&new, &by_old, &test));
+        assert!(error_deg(&old, &by_old, &test) < 5.0);
+        assert!(old.samples.iter().all(|sample| by_new.gaze(sample).point().is_none()));
+    }
 }

@@ -9,6 +9,7 @@ use tacit_gaze::{Calibration, Method};
 use tacit_pipeline::SessionViewing;
 use tacit_sim::{Scene, WebcamSubject};
 
+use crate::people::Days;
 use crate::splice::{Material, Outcome, Scenario};
 use tacit_bench_science::session::{Session, error_deg, fit, video};
 
@@ -110,7 +111,8 @@ pub fn mixed_spliced(material: &Material, seed: u64) -> Vec<Outcome> {
         pages: random.random_bool(0.3),
         seconds: random.random_range(25.0..180.0),
         reference: random.random(),
-        cohort: false,
+        days: [Days::Many, Days::Sitting, Days::Moved][seed as usize % 3],
+        ..Scenario::NOTHING
     };
     scenario.run(material, Method::Fused, seed)
 }
