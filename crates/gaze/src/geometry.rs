@@ -133,6 +133,11 @@ impl Screen {
             .all(|size| (20.0..=20_000.0).contains(size))
     }
 
+    /// Whether anybody would work at it from this distance. A very wide monitor fills 90 degrees.
+    pub fn suits_distance(&self, distance_mm: f64) -> bool {
+        2.0 * self.width_mm.atan2(2.0 * distance_mm).to_degrees() < 100.0
+    }
+
     pub fn rect(&self) -> ScreenRect {
         ScreenRect { left: 0.0, top: 0.0, width: self.width_px, height: self.height_px }
     }

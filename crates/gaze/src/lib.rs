@@ -6,13 +6,14 @@
 //! The modules are in layers, each of which uses only those before it:
 //!
 //! 1. `geometry`, `statistics` and `grid`;
-//! 2. what is seen and shown: `infrared`, `sample`, `attention`, `warmup` and `viewing`;
-//! 3. `prior`, the attention maps of a viewing, and `mapping`, the functions from samples to gaze;
+//! 2. what is seen and shown: `infrared`, `sample`, `correction`, `attention` and `viewing`;
+//! 3. `mapping`, the functions from samples to gaze, then `warmup`, and `prior`, the attention maps;
 //! 4. `calibration`, the document that holds such a function;
 //! 5. `methods`, which fit one, and `measures`, which are taken on its gaze.
 
 pub mod attention;
 pub mod calibration;
+pub mod correction;
 pub mod frame_order;
 pub mod framing;
 pub mod geometry;
@@ -29,7 +30,7 @@ pub mod warmup;
 
 pub use calibration::{Calibration, Gaze};
 pub use methods::{Method, calibrate};
-pub use prior::WIDEST_REACH_MS;
+pub use prior::{PURSUIT_LATENCY_MS, WIDEST_REACH_MS};
 pub use sample::Sample;
 pub use viewing::Viewing;
 

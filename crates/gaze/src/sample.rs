@@ -58,7 +58,7 @@ pub enum Reading {
 pub enum Gap {
     NoFace,
     Blink,
-    /// The face is there, but its eyes are outside the image or turned away.
+    /// The face is there, but its eyes are outside the image, turned away or both covered.
     EyesHidden,
     /// The eyes cover too few pixels.
     TooFar,
@@ -69,6 +69,12 @@ pub enum Gap {
     Hidden,
     /// The frame could not be read.
     Unreadable,
+    /// The only face in the picture is not the participant's.
+    OtherFace,
+    /// The camera keeps giving the same picture.
+    FrozenCamera,
+    /// An eye that the calibration needs is covered.
+    EyeCovered,
 }
 
 impl Gap {
@@ -82,6 +88,9 @@ impl Gap {
             Self::Dropped => "dropped",
             Self::Hidden => "hidden",
             Self::Unreadable => "unreadable",
+            Self::OtherFace => "other_face",
+            Self::FrozenCamera => "frozen_camera",
+            Self::EyeCovered => "eye_covered",
         }
     }
 }
@@ -166,6 +175,11 @@ impl Sample {
 }
 
 impl EyeEstimate {
+    /// Whether something hides the eye, or it is shut.
+    pub fn is_covered(&self) -> bool {
+        self.presence < 0.3
+    }
+
     /// What its angle along an axis weighs against another's. The bounds keep that finite and
     /// above 0, whatever a client sends.
     pub fn precision(&self, axis: usize) -> f32 {
@@ -185,6 +199,22 @@ impl WebcamFeatures {
     /// The earliest feature version that has all of this.
     pub fn version(&self) -> u16 {
         if self.estimates.is_some() { 2 } else { 1 }
+    }
+
+    /// What the eye model expects of both eyes' estimates together, summed over the axes.
+    pub fn variance(&self) -> Option<f64> {
+        let [a, b] = self.estimates?;
+        Some(
+            [0, 1]
+                .map(|axis| f64::from(a.precision(axis) + b.precision(axis)).recip())
+                .iter()
+                .sum(),
+        )
+    }
+
+    /// For each eye. Samples of feature version 1 cannot tell.
+    pub fn covered_eyes(&self) -> [bool; 2] {
+        self.estimates.map_or([false; 2], |eyes| eyes.map(|eye| eye.is_covered()))
     }
 
     pub fn is_finite(&self) -> bool {

@@ -2,11 +2,13 @@
 //!
 //! All times are milliseconds on one clock, that of the session or recording.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::attention::{ContentMaps, LayoutBox};
+use crate::correction::Correction;
 use crate::geometry::{Screen, ScreenPx, ScreenRect, StimulusPoint};
 use crate::infrared::InfraredRig;
 use crate::sample::Sample;
@@ -131,6 +133,16 @@ impl Viewing {
             calibration_targets: Vec::new(),
             finished: true,
         }
+    }
+
+    pub fn corrected(&self, correction: Correction) -> Cow<'_, Self> {
+        let mut viewing = Cow::Borrowed(self);
+        for (index, sample) in self.samples.iter().enumerate() {
+            if let Cow::Owned(corrected) = correction.apply(sample) {
+                viewing.to_mut().samples[index] = corrected;
+            }
+        }
+        viewing
     }
 
     /// The latest feature version that all its webcam samples have.

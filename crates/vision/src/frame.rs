@@ -34,6 +34,9 @@ pub struct Frame<'a> {
     planes: [Plane<'a>; 3],
     /// Set when the planes are luma and two of chroma at half the size; else they are RGB.
     yuv: Option<YuvRange>,
+    /// How many quarter turns anticlockwise the stored picture needs to be upright. All points
+    /// are in the upright one.
+    turns: u8,
 }
 
 /// The four pixels around a point.
@@ -86,12 +89,12 @@ impl<'a> Frame<'a> {
         };
         let plane =
             |at| Plane { data: data.get(at..).unwrap_or_default(), stride: width * step, step };
-        Self { width, height, planes: offsets.map(plane), yuv: None }
+        Self { width, height, planes: offsets.map(plane), yuv: None, turns: 0 }
     }
 
     /// Y, U and V with 4:2:0 subsampling, as in I420 and NV12.
     pub fn yuv(width: usize, height: usize, planes: [Plane<'a>; 3], range: YuvRange) -> Self {
-        Self { width, height, planes, yuv: Some(range) }
+        Self { width, height, planes, yuv: Some(range), turns: 0 }
     }
 
     pub fn width(&self) -> usize {
@@ -102,8 +105,27 @@ impl<'a> Frame<'a> {
         self.height
     }
 
+    pub(crate) fn turned(self, turns: u8) -> Self {
+        Self { turns: turns % 4, ..self }
+    }
+
+    #[inline(always)]
     pub(crate) fn size(&self) -> Point {
-        Point::new(self.width as f32, self.height as f32)
+        let stored = Point::new(self.width as f32, self.height as f32);
+        if self.turns.is_multiple_of(2) { stored } else { stored.yx() }
+    }
+
+    #[inline(always)]
+    fn stored(&self, point: Point) -> Point {
+        if self.turns == 0 {
+            return point;
+        }
+        let back = self.size() - point;
+        match self.turns {
+            1 => Point::new(back.y, point.x),
+            2 => back,
+            _ => Point::new(point.y, back.x),
+        }
     }
 
     /// Whether its bytes cover its size. No pixel of any other frame may be read.
@@ -131,7 +153,7 @@ impl<'a> Frame<'a> {
         if !self.contains(point) {
             return [0.0; 3];
         }
-        let [first, second, third] = &self.planes;
+        let ([first, second, third], point) = (&self.planes, self.stored(point));
         let at = Between::new(point, self.width, self.height);
         let Some(range) = self.yuv else {
             return [at.read(first), at.read(second), at.read(third)];
@@ -148,7 +170,8 @@ impl<'a> Frame<'a> {
     pub(crate) fn grey(&self, point: Point) -> f32 {
         match self.yuv {
             Some(range) if self.contains(point) => {
-                range.luma(Between::new(point, self.width, self.height).read(&self.planes[0]))
+                let at = Between::new(self.stored(point), self.width, self.height);
+                range.luma(at.read(&self.planes[0]))
             }
             _ => {
                 let [red, green, blue] = self.colour(point);

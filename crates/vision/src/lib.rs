@@ -5,6 +5,7 @@
 //! [`EyeModel`] then estimates each eye's gaze.
 
 mod blink;
+mod covers;
 mod crop;
 mod detect;
 mod eye_model;
@@ -12,13 +13,18 @@ mod eye_view;
 mod features;
 mod frame;
 mod framing;
+mod frozen;
 mod grid;
 mod keyframe;
 mod landmarks;
 mod network;
 mod networks;
 mod pose;
+mod search;
+mod sitter;
+mod snapshot;
 mod tracker;
+mod zoom;
 
 pub use detect::FaceBox;
 pub use eye_model::EyeModel;

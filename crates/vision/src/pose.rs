@@ -31,14 +31,23 @@ const FOREHEAD: [usize; 5] = [10, 151, 109, 338, 9];
 /// Around the base of the nose, straight below the forehead on an upright head.
 const BELOW_NOSE: [usize; 5] = [2, 98, 327, 203, 423];
 
-pub fn head_pose(landmarks: &Landmarks, image_size: Point) -> HeadPose {
-    let middle = |indices: &[usize]| mean(indices.iter().map(|&index| landmarks.mesh[index]));
-    let across = middle(&PAIRS.map(|pair| pair.1)) - middle(&PAIRS.map(|pair| pair.0));
+fn middle(landmarks: &Landmarks, indices: &[usize]) -> Vector3<f32> {
+    mean(indices.iter().map(|&index| landmarks.mesh[index]))
+}
+
+/// From one side of the face to the other, in pixels. Its length stays as the head turns.
+pub fn across(landmarks: &Landmarks) -> Vector3<f32> {
+    middle(landmarks, &PAIRS.map(|pair| pair.1)) - middle(landmarks, &PAIRS.map(|pair| pair.0))
+}
+
+/// `zoom` is the focal length over the usual one.
+pub fn head_pose(landmarks: &Landmarks, image_size: Point, zoom: f32) -> HeadPose {
+    let (across, middle) = (across(landmarks), |indices: &[usize]| middle(landmarks, indices));
     let right = across.normalize();
     let back = right.cross(&(middle(&BELOW_NOSE) - middle(&FOREHEAD))).normalize();
     let sight_from_head = Matrix3::from_columns(&[right, back.cross(&right), back]);
 
-    let focal_px = FOCAL_LENGTH * image_size.min();
+    let focal_px = zoom * FOCAL_LENGTH * image_size.min();
     let between_eyes = mean([0, 1].iter().flat_map(|&eye| landmarks.corners(eye)));
     let ray = ((between_eyes - image_size / 2.0) / focal_px).push(1.0);
     let position = ray * focal_px * PAIR_DISTANCE_MM / across.norm();

@@ -5,22 +5,23 @@ use tacit_gaze::sample::{Gap, Reading, WebcamFeatures};
 use tacit_gaze::statistics::mean;
 
 use crate::blink::Blinks;
+use crate::covers::Cover;
 use crate::crop::Crop;
-use crate::detect::{Detection, windows};
+use crate::frozen::Frozen;
 use crate::keyframe::{Carried, CarriedEyes, Keyframes};
 use crate::landmarks::Mesh;
+use crate::sitter::Sitter;
+use crate::zoom::Zoom;
 use crate::{
     EyeLandmarks, EyeModel, EyeView, Frame, Landmarks, Networks, Side, features, framing, pose,
 };
 
-/// Low, because the mesh checks each detection.
-const MIN_DETECTION_SCORE: f32 = 0.25;
-const MAX_CANDIDATES: usize = 2;
-const MIN_PRESENCE: f32 = 0.5;
 /// The mesh is run again when the face is this far from where its crop expected it, in crop sides.
 const MAX_CROP_ERROR: f32 = 0.05;
 /// After a jump the mesh takes some frames to settle. Until it is this near, nothing is carried.
 const SETTLED_CROP_ERROR: f32 = 0.02;
+/// Until a face is found, every so many frames are also tried the other ways up.
+const TURNING_EVERY: usize = 8;
 
 const DARK: f32 = 0.03;
 const MIN_EYE_WIDTH_PX: f32 = 9.0;
@@ -31,12 +32,17 @@ const MAX_TURN_RAD: f32 = 0.9;
 
 pub struct Tracker {
     networks: Networks,
-    /// Where the face was last seen.
-    last_crop: Option<Crop>,
+    /// The first face that was found. No other is read.
+    sitter: Option<Sitter>,
+    /// Those that make the camera's picture upright.
+    turns: u8,
     keyframes: Keyframes,
     landmarks: Option<Landmarks>,
     framing: Framing,
     blinks: Blinks,
+    covers: [Cover; 2],
+    frozen: Frozen,
+    zoom: Zoom,
     /// Counts the frames that were searched, which take the detector's closer windows in turn.
     searches: usize,
 }
@@ -45,11 +51,15 @@ impl Tracker {
     pub fn new(networks: &Networks) -> Self {
         Self {
             networks: networks.clone(),
-            last_crop: None,
+            sitter: None,
+            turns: 0,
             keyframes: Keyframes::default(),
             landmarks: None,
             framing: Framing::default(),
             blinks: Blinks::default(),
+            covers: Default::default(),
+            frozen: Frozen::default(),
+            zoom: Zoom::default(),
             searches: 0,
         }
     }
@@ -60,9 +70,14 @@ impl Tracker {
         self.read(frame, time_ms, false).unwrap_or_else(Reading::Gap)
     }
 
+    /// Takes the largest face in the next frames for the participant's, whoever it was before.
+    pub fn meet(&mut self) {
+        (self.sitter, self.landmarks) = (None, None);
+    }
+
     /// Reads a picture that has nothing to do with those before it.
     pub fn track_still(&mut self, frame: &Frame) -> Reading {
-        (self.last_crop, self.landmarks, self.blinks) = (None, None, Blinks::default());
+        *self = Self::new(&self.networks);
         self.read(frame, 0.0, true).unwrap_or_else(Reading::Gap)
     }
 
@@ -77,60 +92,102 @@ impl Tracker {
     }
 
     fn read(&mut self, frame: &Frame, time_ms: f64, still: bool) -> Result<Reading, Gap> {
-        let followed = self.landmarks.take().and(self.last_crop);
         if !frame.is_readable() {
+            self.landmarks = None;
             return Err(Gap::Unreadable);
         }
-        if followed.is_none() {
+        let last = self.sitter.as_ref().map(|sitter| sitter.crop);
+        let followed = last.filter(|_| self.landmarks.is_some());
+        if self.frozen.is_frozen(&frame.turned(self.turns), time_ms, followed) {
+            return Err(Gap::FrozenCamera);
+        }
+        if self.landmarks.take().is_none() {
             self.keyframes.clear();
         }
-        let (mesh, mut eyes) = self.face(frame, time_ms, followed, still);
-        let crop = mesh.as_ref().map(Mesh::crop);
-        self.framing = framing::measure(frame, crop);
+        let face = self.face(frame, time_ms, followed, still);
+        let frame = &frame.turned(self.turns);
+        self.framing = framing::measure(frame, face.as_ref().ok().map(|(mesh, _)| mesh.crop()));
         let is_dark =
             self.framing.face.map_or(self.framing.brightness, |face| face.brightness) < DARK;
-        let mesh = mesh.ok_or(if is_dark { Gap::TooDark } else { Gap::NoFace })?;
-        self.last_crop = crop;
+        let (mesh, mut eyes) = face.map_err(|gap| if is_dark { Gap::TooDark } else { gap })?;
+        let crop = mesh.crop();
         let [left, right] =
             [0, 1].map(|eye| self.eye(frame, time_ms, &mesh, eye, eyes[eye].take()));
         let eyes = left.zip(right).ok_or(Gap::Unreadable)?.into();
         let landmarks = Landmarks { mesh: mesh.points, presence: mesh.presence, eyes };
         let landmarks = self.landmarks.insert(landmarks);
-        if is_dark {
-            return Err(Gap::TooDark);
+        let size = pose::across(landmarks).norm() / frame.size().min();
+        let zoom = if still { 1.0 } else { self.zoom.follow(frame, time_ms, crop, size) };
+        let features = match is_dark {
+            true => Err(Gap::TooDark),
+            false => describe(frame, landmarks, zoom, &self.networks.eye_model),
+        };
+        let features = features.and_then(|features| self.with_open_eyes(features, time_ms));
+        let is_whole = features.as_ref().is_ok_and(|seen| seen.covered_eyes() == [false; 2]);
+        match &mut self.sitter {
+            Some(sitter) => sitter.see(frame, time_ms, crop, is_whole),
+            None if still => {}
+            None => self.sitter = Some(Sitter::new(frame, time_ms, crop)),
         }
-        let features = describe(frame, landmarks, &self.networks.eye_model)?;
-        let openness = (features.eyes[0].openness + features.eyes[1].openness) / 2.0;
-        if self.blinks.is_blink(openness, time_ms) {
-            return Err(Gap::Blink);
-        }
-        Ok(Reading::Webcam(Box::new(features)))
+        Ok(Reading::Webcam(Box::new(features?)))
     }
 
-    /// The mesh in this frame, and the eyes that could be carried with it.
+    fn with_open_eyes(
+        &mut self,
+        mut features: WebcamFeatures,
+        time_ms: f64,
+    ) -> Result<WebcamFeatures, Gap> {
+        for (cover, estimate) in self.covers.iter_mut().zip(features.estimates.iter_mut().flatten())
+        {
+            cover.judge(estimate, time_ms);
+        }
+        let [left, right] = features.eyes.each_ref().map(|eye| eye.openness);
+        let covered = features.covered_eyes();
+        let openness = match covered {
+            [true, false] => right,
+            [false, true] => left,
+            _ => left.midpoint(right),
+        };
+        match covered {
+            _ if self.blinks.is_blink(openness, time_ms) => Err(Gap::Blink),
+            [true, true] => Err(Gap::EyesHidden),
+            _ => Ok(features),
+        }
+    }
+
+    /// The participant's mesh in this frame, and the eyes that could be carried with it.
     fn face(
         &mut self,
-        frame: &Frame,
+        stored: &Frame,
         time_ms: f64,
         followed: Option<Crop>,
         still: bool,
-    ) -> (Option<Mesh>, CarriedEyes) {
+    ) -> Result<(Mesh, CarriedEyes), Gap> {
+        let frame = &stored.turned(self.turns);
         let (carried, eyes) = self.keyframes.carry(frame, time_ms);
+        let is_carried = carried.is_some();
         let (expected, tolerance) = match carried {
-            Some(Carried { part, is_due: false, .. }) => return (Some(part), eyes),
+            Some(Carried { part, is_due: false, .. }) => return Ok((part, eyes)),
             Some(Carried { part, .. }) => (Some(part.crop()), MAX_CROP_ERROR),
             None => (followed, SETTLED_CROP_ERROR),
         };
-        let mesh = expected.and_then(|crop| self.settle(frame, crop, MAX_CROP_ERROR));
-        let mesh = mesh.or_else(|| self.search(frame, still));
-        match (mesh, expected) {
-            (Some(mesh), Some(crop)) if mesh.crop_error(crop) < tolerance => {
+        // Where the patches are lost, the mesh may settle on whatever is now in the face's place.
+        let continues = |mesh: &Mesh| {
+            self.sitter.as_ref().is_some_and(|own| {
+                own.continues(mesh.crop()) && (is_carried || own.is(frame, time_ms, mesh.crop()))
+            })
+        };
+        let mesh = expected.and_then(|crop| self.networks.settle(frame, crop, MAX_CROP_ERROR));
+        match mesh.filter(continues).zip(expected) {
+            Some((mesh, crop)) if mesh.crop_error(crop) < tolerance => {
                 self.keyframes.hold_face(frame, time_ms, mesh.clone());
-                (Some(mesh), eyes)
+                Ok((mesh, eyes))
             }
-            (mesh, _) => {
+            near => {
                 self.keyframes.clear();
-                (mesh, CarriedEyes::default())
+                let mesh =
+                    near.map_or_else(|| self.search(stored, time_ms, still), |near| Ok(near.0));
+                Ok((mesh?, CarriedEyes::default()))
             }
         }
     }
@@ -152,38 +209,41 @@ impl Tracker {
         Some(found)
     }
 
-    /// The mesh of the face in `crop`, from a second and better crop if that one was off.
-    fn settle(&self, frame: &Frame, crop: Crop, tolerance: f32) -> Option<Mesh> {
-        let mut mesh = self.networks.mesh(frame, crop)?;
-        if mesh.crop_error(crop) > tolerance {
-            mesh = self.networks.mesh(frame, mesh.crop())?;
+    fn search(&mut self, stored: &Frame, time_ms: f64, everywhere: bool) -> Result<Mesh, Gap> {
+        let (count, frame) = (self.searches, &stored.turned(self.turns));
+        self.searches = count.wrapping_add(1);
+        let (networks, turn) = (&self.networks, (!everywhere).then_some(count));
+        if let Some(sitter) = &self.sitter {
+            let mut gap = Gap::NoFace;
+            let found = networks.search(frame, turn, Some(sitter.crop), |mesh| {
+                gap = Gap::OtherFace;
+                sitter.is(frame, time_ms, mesh.crop())
+            });
+            return found.map(|found| found.mesh).ok_or(gap);
         }
-        (mesh.presence >= MIN_PRESENCE).then_some(mesh)
-    }
-
-    fn search(&mut self, frame: &Frame, everywhere: bool) -> Option<Mesh> {
-        let windows = windows(frame);
-        let (whole, closer) = windows.split_at(1);
-        self.searches = self.searches.wrapping_add(1);
-        let one_closer = closer.chunks(1).cycle().nth(self.searches % 2).unwrap_or_default();
-        let closer = if everywhere { closer } else { one_closer };
-        [whole, closer].into_iter().find_map(|windows| {
-            let mut faces = self.networks.detect(frame, windows, MIN_DETECTION_SCORE);
-            faces.sort_by(|a, b| self.preference(b).total_cmp(&self.preference(a)));
-            faces.iter().take(MAX_CANDIDATES).find_map(|face| self.settle(frame, face.crop(), 0.0))
-        })
-    }
-
-    /// The participant's is the large face, near where it last was.
-    fn preference(&self, face: &Detection) -> f32 {
-        let moved = |last: Crop| (face.centre - last.centre).norm() / last.side_px();
-        face.score * face.side / (1.0 + self.last_crop.map_or(0.0, moved))
+        let mut found = networks.search(frame, turn, None, |_| true);
+        let is_doubtful = match &found {
+            Some(found) => !found.is_surely_upright(),
+            None => count.is_multiple_of(TURNING_EVERY),
+        };
+        if is_doubtful
+            && let Some(turns) = networks.better_turns(stored, self.turns)
+            && let Some(upright) = networks.search(&stored.turned(turns), turn, None, |_| true)
+        {
+            (self.turns, found) = (turns, Some(upright));
+        }
+        found.map(|found| found.mesh).ok_or(Gap::NoFace)
     }
 }
 
-fn describe(frame: &Frame, landmarks: &Landmarks, model: &EyeModel) -> Result<WebcamFeatures, Gap> {
+fn describe(
+    frame: &Frame,
+    landmarks: &Landmarks,
+    zoom: f32,
+    model: &EyeModel,
+) -> Result<WebcamFeatures, Gap> {
     let corners = [0, 1].map(|eye| landmarks.corners(eye));
-    let head = pose::head_pose(landmarks, frame.size());
+    let head = pose::head_pose(landmarks, frame.size(), zoom);
     let facing = head.yaw_rad.cos() * head.pitch_rad.cos();
     if facing < MAX_TURN_RAD.cos() || !corners.as_flattened().iter().all(|&at| frame.contains(at)) {
         return Err(Gap::EyesHidden);

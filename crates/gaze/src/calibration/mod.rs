@@ -5,6 +5,7 @@ mod method;
 pub use method::{Method, UnknownMethod};
 use serde::{Deserialize, Serialize};
 
+use crate::correction::Correction;
 use crate::geometry::{Screen, ScreenPx};
 use crate::mapping::Parameters;
 use crate::sample::{Gap, Reading, Sample};
@@ -31,6 +32,12 @@ pub struct Calibration {
     pub lag_ms: f64,
     /// Found without targets; not a measurement.
     pub expected_error: Option<ExpectedError>,
+    /// The same for every few seconds that have eyes, in order of time.
+    #[serde(default)]
+    pub stretches: Vec<Stretch>,
+    /// What is done to each sample before `parameters` apply.
+    #[serde(default)]
+    pub correction: Correction,
     /// The best fit so far, if there is any. Trust it only when the state is `ready`.
     pub parameters: Option<Parameters>,
 }
@@ -77,6 +84,10 @@ pub enum Reason {
         "The search for kappa reached its limit of iterations without converging; allow more, or choose the variant that takes the feasible region's middle."
     )]
     NotConverged,
+    #[error(
+        "The eyes follow the stimuli, but at the wrong times: the camera is over a second late, or its clock is offset from the stimuli's or drifts against it."
+    )]
+    ClocksDisagree,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -93,6 +104,19 @@ pub struct ExpectedError {
     pub mean_deg: f64,
     pub low_deg: f64,
     pub high_deg: f64,
+}
+
+/// How well a calibration probably holds from the first to the last of some samples.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Stretch {
+    pub start_ms: f64,
+    pub end_ms: f64,
+    pub expected_error_deg: f32,
+    /// The head is, or seems to be, where it never was in the fitted frames.
+    pub moved: bool,
+    /// The eyes look unlike they did there, as in another light or behind glasses.
+    pub appearance_changed: bool,
 }
 
 /// What a calibration makes of one sample.
@@ -151,12 +175,15 @@ impl Calibration {
             samples_used: 0,
             lag_ms: 0.0,
             expected_error: None,
+            stretches: Vec::new(),
+            correction: Correction::default(),
             parameters,
         }
     }
 
     /// Where the person looked. This is a function of the sample alone, never of the stimulus.
     pub fn gaze(&self, sample: &Sample) -> Gaze {
+        let sample = &*self.correction.apply(sample);
         if let Reading::Gap(gap) = sample.reading {
             return Gaze::Gap(gap);
         }

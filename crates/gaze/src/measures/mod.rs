@@ -29,7 +29,7 @@ pub struct GazeSample {
 /// Applies a calibration to each of a viewing's samples.
 pub fn gaze_samples(viewing: &Viewing, calibration: &Calibration) -> Vec<GazeSample> {
     let apply = |sample: &Sample| {
-        let eye = match &sample.reading {
+        let eye = match &calibration.correction.apply(sample).reading {
             Reading::Webcam(features) => {
                 Some(viewing.screen.screen_from_camera(features.head.position))
             }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::calibration::{Calibration, Reason};
 pub use crate::calibration::{Method, UnknownMethod};
+use crate::correction::Correction;
 pub use crate::mapping::Parameters;
 use crate::sample::{Reading, Sample};
 use crate::viewing::{StimulusFixation, Viewing};
@@ -76,6 +77,17 @@ const MIN_SAMPLES: usize = 100;
 
 /// Fits one person. Bad or scarce data gives a calibration that is not ready and says why.
 pub fn calibrate(method: Method, viewing: &Viewing, settings: &Settings) -> Fit {
+    let eyes = Correction::for_eyes_of(&viewing.samples);
+    let with_eyes = viewing.corrected(eyes);
+    let alignment = fused::align(&with_eyes);
+    let mirrored = alignment.mirrored;
+    let corrected = with_eyes.corrected(Correction { mirrored, only_eye: None });
+    let mut fit = fit(method, &corrected, settings, alignment);
+    fit.calibration.correction = Correction { mirrored, ..eyes };
+    fit
+}
+
+fn fit(method: Method, viewing: &Viewing, settings: &Settings, alignment: fused::Alignment) -> Fit {
     let infrared = |sample: &Sample| matches!(sample.reading, Reading::Infrared(_));
     let rig_is_usable = match &viewing.rig {
         Some(rig) => rig.is_usable(),
@@ -85,7 +97,7 @@ pub fn calibrate(method: Method, viewing: &Viewing, settings: &Settings) -> Fit 
         _ if !viewing.screen.is_plausible() => Err(Reason::InvalidScreen),
         _ if !rig_is_usable => Err(Reason::DegenerateRig),
         _ if settings.validate().is_err() => Err(Reason::InvalidSettings),
-        Method::Fused => return fused::fit(viewing),
+        Method::Fused => return fused::fit(viewing, alignment),
         Method::WangJi => wang_ji::fit(viewing, &settings.wang_ji),
         Method::Choi => choi::fit(viewing, settings, choi::Clustering::Soft),
         Method::Sugano => choi::fit(viewing, settings, choi::Clustering::Hard),

@@ -15,7 +15,7 @@ use crate::warmup;
 /// How long the eye takes to reach something new in a video.
 const CONTENT_LATENCY_MS: f64 = 150.0;
 /// How far the eye trails a target that it follows.
-const PURSUIT_LATENCY_MS: f64 = 120.0;
+pub const PURSUIT_LATENCY_MS: f64 = 120.0;
 /// The eye is on a button from before it is pressed until the press.
 const PRESS_LEAD_MS: f64 = 300.0;
 /// How far in time a map of a still stimulus looks for other people's gaze.

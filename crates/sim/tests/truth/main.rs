@@ -4,6 +4,7 @@ mod bad_input;
 mod choi;
 mod measures;
 mod wang_ji;
+mod warmup;
 
 use std::sync::Arc;
 

@@ -13,6 +13,7 @@ mod patch;
 use self::eye::EyeKeyframe;
 use self::face::FaceKeyframe;
 use self::pace::Pace;
+pub use self::patch::lattice;
 use crate::landmarks::Mesh;
 use crate::{EyeLandmarks, Frame};
 

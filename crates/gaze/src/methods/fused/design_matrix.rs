@@ -110,11 +110,7 @@ impl DesignMatrix {
 /// The person's median variance by the eye model, over each sample's own. None counts for more than
 /// a usual one, since the model is also surer of some directions of gaze than of others.
 fn certainties<'a>(samples: impl Iterator<Item = &'a WebcamFeatures>) -> Vec<f64> {
-    let variances = samples.map(|features| {
-        let Some([a, b]) = features.estimates else { return 1.0 };
-        [0, 1].map(|axis| f64::from(a.precision(axis) + b.precision(axis)).recip()).iter().sum()
-    });
-    let variances: Vec<f64> = variances.collect();
+    let variances: Vec<_> = samples.map(|features| features.variance().unwrap_or(1.0)).collect();
     let usual = median(variances.iter().copied()).unwrap_or(1.0);
     variances.iter().map(|variance| (usual / variance).min(1.0)).collect()
 }

@@ -3,6 +3,7 @@
 use nalgebra::Vector4;
 
 use super::e_step::Derivatives;
+use super::time_steps::TimeStep;
 use crate::mapping::linear::{DriftPoint, drift_rad};
 use crate::sample::Sample;
 use crate::statistics::{mean, median};
@@ -15,6 +16,8 @@ const JUMP_SHARE: f64 = 0.3;
 const SWAY_RAD: f64 = 3.0_f64.to_radians();
 /// So many times the median of a person's own squared moves is also sway.
 const RESTLESSNESS: f64 = 10.0;
+/// The firefly comes back because something has changed, so the offset may have jumped by this.
+const REFRESH_RAD: f64 = 1.5_f64.to_radians();
 
 /// The prior of the drift d, over stretches of a few seconds: d₀ ~ N(0, 1), and
 /// dₖ₊₁ - dₖ ~ N(0, qₖ).
@@ -26,7 +29,7 @@ pub(super) struct RandomWalk {
 }
 
 impl RandomWalk {
-    pub fn new(samples: &[&Sample]) -> Self {
+    pub fn new(steps: &[&TimeStep], samples: &[&Sample]) -> Self {
         let stretch = |sample: &Sample| (sample.time_ms / SPACING_MS).floor();
         let groups: Vec<_> = samples.chunk_by(|a, b| stretch(a) == stretch(b)).collect();
         let mean_ms = |group: &[&Sample]| mean(group.iter().map(|sample| sample.time_ms));
@@ -37,8 +40,15 @@ impl RandomWalk {
             let minutes = (mean_ms(pair[1]) - mean_ms(pair[0])) / 60_000.0;
             minutes * CREEP_RAD.powi(2) + (moved - sway).max(0.0) * JUMP_SHARE.powi(2) + 1e-12
         });
+        let mut variances: Vec<_> = variances.collect();
+        for index in (0..steps.len()).filter(|&index| steps[index].begins_refresh) {
+            let own = groups.partition_point(|group| stretch(group[0]) < stretch(samples[index]));
+            if let Some(before) = own.checked_sub(1) {
+                variances[before] += REFRESH_RAD.powi(2);
+            }
+        }
         Self {
-            variances: variances.collect(),
+            variances,
             stretches: groups.iter().map(|group| (group.len(), mean_ms(group))).collect(),
         }
     }

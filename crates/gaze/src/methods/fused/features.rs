@@ -2,7 +2,8 @@
 
 use nalgebra::{DMatrix, DVector, Vector2};
 
-use crate::mapping::linear::features::{FEATURE_COUNT, Feature};
+use crate::mapping::linear::features::{FEATURE_COUNT, Feature, feature_count};
+use crate::viewing::Viewing;
 
 /// Time steps of viewing at which the ridge penalty is the square of each feature's noise.
 const PENALTY_STEPS: f64 = 1000.0;
@@ -14,13 +15,17 @@ pub(super) struct Features {
 }
 
 impl Features {
+    pub fn of(viewing: &Viewing) -> Self {
+        Self { count: feature_count(viewing.feature_version()) }
+    }
+
     pub fn have_estimates(self) -> bool {
         self.count == FEATURE_COUNT
     }
 
     /// How much of an average person's estimate is the eye model's. Landmarks give the rest.
     fn model_share(self) -> f64 {
-        if self.have_estimates() { 0.7 } else { 0.0 }
+        if self.have_estimates() { 0.85 } else { 0.0 }
     }
 
     /// A column of weights for each axis.
@@ -71,9 +76,9 @@ impl Features {
             let noise = match Feature::at(index) {
                 Feature::Head(_) => 0.016,
                 Feature::Landmark(_) => 0.004,
-                Feature::GridCell => 0.1,
+                Feature::GridCell => 0.12,
                 Feature::Angle(_) => 0.008,
-                Feature::Embedding => 0.2,
+                Feature::Embedding => 0.1,
             };
             noise * noise * PENALTY_STEPS / steps
         })
@@ -82,7 +87,7 @@ impl Features {
     /// The share of a turn of the gaze that an average person's weights show in most people.
     /// Landmarks alone differ too much between people to have one.
     pub fn usual_gains(self) -> Option<Vector2<f64>> {
-        self.have_estimates().then(|| Vector2::new(0.9, 0.75))
+        self.have_estimates().then(|| Vector2::new(0.95, 0.82))
     }
 
     pub fn average_person(self) -> DMatrix<f64> {

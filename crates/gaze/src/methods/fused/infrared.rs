@@ -2,6 +2,7 @@
 
 use nalgebra::Vector2;
 
+use super::novelty::Novelty;
 use super::posterior::{GazeEstimate, Likelihood};
 use super::time_steps::TimeStep;
 use super::trust::Diagnostics;
@@ -92,7 +93,7 @@ impl Solver for Infrared<'_> {
     }
 
     /// Round Gaussian noise has a mean length of 0.75 of its median jump.
-    fn expected_error_deg(&self, diagnostics: &Diagnostics) -> f64 {
+    fn expected_error_deg(&self, diagnostics: &Diagnostics, _: &Novelty) -> f64 {
         ((0.75 * diagnostics.jitter_deg).powi(2) + 40.0 / diagnostics.information).sqrt()
     }
 

@@ -34,25 +34,29 @@ pub(super) fn nearest_samples<'a>(
     steps.iter().map(nearest).collect()
 }
 
-/// The lag at which the samples' `estimates` suit the time steps' maps best. Time steps whose maps
-/// keep only rough time count when there are no others.
+/// The lag at which the samples' `estimates` suit the time steps' maps best, among the usual ones or
+/// around a long one. Time steps whose maps keep only rough time count when there are no others.
 pub(super) fn find(
     screen: &Screen,
     steps: &[TimeStep],
     samples: &[&Sample],
     estimates: &[GazeEstimate],
     noise_rad: Vector2<f64>,
+    long_lag_ms: Option<f64>,
 ) -> f64 {
     let any_keeps_time = steps.iter().any(TimeStep::keeps_time);
-    let lags_ms: [f64; TRIED] = std::array::from_fn(|index| index as f64 * TRIED_STEP_MS);
+    let first_ms = long_lag_ms.map_or(0.0, |lag_ms| lag_ms - (TRIED / 2) as f64 * TRIED_STEP_MS);
+    let lags_ms: [f64; TRIED] =
+        std::array::from_fn(|index| first_ms + index as f64 * TRIED_STEP_MS);
+    let likely_ms = long_lag_ms.unwrap_or(USUAL_MS);
     let mut scores =
-        lags_ms.map(|lag_ms| -0.5 * ((lag_ms - USUAL_MS) / USUAL_DEVIATION_MS).powi(2));
+        lags_ms.map(|lag_ms| -0.5 * ((lag_ms - likely_ms) / USUAL_DEVIATION_MS).powi(2));
     for step in steps.iter().filter(|step| step.keeps_time() == any_keeps_time) {
         let index = |after_ms: f64| {
             samples.partition_point(|sample| sample.time_ms < step.time_ms + after_ms)
         };
         let mut sums = [Vector2::zeros(); TRIED];
-        for near in index(-3.0 * BLUR_MS)..index(lags_ms[TRIED - 1] + 3.0 * BLUR_MS) {
+        for near in index(first_ms - 3.0 * BLUR_MS)..index(lags_ms[TRIED - 1] + 3.0 * BLUR_MS) {
             let likelihood = Likelihood::new(screen, &step.map, estimates[near], noise_rad);
             let term = Vector2::new(likelihood.density(&step.map).ln(), 1.0);
             for (sum, lag_ms) in sums.iter_mut().zip(lags_ms) {

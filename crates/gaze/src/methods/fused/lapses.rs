@@ -2,11 +2,12 @@
 
 use nalgebra::Vector2;
 
-use super::SHORTEST_READY_MS;
 use super::posterior::{GazeEstimate, Likelihood};
 use super::time_steps::{self, TimeStep};
+use super::{SHORTEST_READY_MS, refreshes, rough};
 use crate::geometry::{Screen, ScreenMm};
 use crate::mapping::linear::angles_from_point;
+use crate::methods::thin;
 use crate::statistics::{mean, population_covariance};
 
 const STRETCH_MS: f64 = 5000.0;
@@ -26,6 +27,11 @@ const WARMUP_STRETCH_MS: f64 = 10_000.0;
 /// tell that another was ignored, if it has less than the second share of that.
 const SURELY_FOLLOWED: f64 = 0.4;
 const IGNORED: f64 = 0.4;
+
+/// An average person's weights can put a look at the screen's edge this far beyond it.
+const PAST_SCREEN_RAD: f64 = 2.0_f64.to_radians();
+/// The fit's own allowance for looks away covers up to this share of the time.
+const FEW_GLANCES: f64 = 0.06;
 
 type Stretch<'a> = &'a [(&'a TimeStep, GazeEstimate)];
 
@@ -53,6 +59,42 @@ pub(super) fn drop_absences(
     leave_out(steps, &lapses);
 }
 
+/// Drops single looks past the screen, if there are many. The fit would fold them inwards.
+pub(super) fn drop_glances(steps: &mut Vec<TimeStep>, screen: &Screen, estimates: &[GazeEstimate]) {
+    let glances = |offset_rad| -> Vec<_> {
+        let is_past = |at: &GazeEstimate| {
+            beyond_rad(screen, at.eye, at.angles_rad - offset_rad).norm() > PAST_SCREEN_RAD
+        };
+        estimates.iter().map(is_past).collect()
+    };
+    let are_many =
+        |glances: &[bool]| mean(glances.iter().map(|&glance| f64::from(glance))) > FEW_GLANCES;
+    let mut offset_rad = rough::offset_rad(rough::middle(screen, &*steps), estimates);
+    if !are_many(&glances(offset_rad)) {
+        return;
+    }
+    // They have drawn the median their way, but hardly move the posterior's mean.
+    let pairs: Vec<_> = steps.iter().zip(estimates).collect();
+    for _ in 0..12 {
+        offset_rad += 2.0
+            * mean(thin(&pairs, 400).map(|&(step, &estimate)| {
+                let likelihood = rough::likelihood(screen, step, estimate, offset_rad);
+                estimate.angles_rad - offset_rad - likelihood.posterior(&step.map).mean_rad
+            }));
+    }
+    let glances = glances(offset_rad);
+    if are_many(&glances) {
+        leave_out(steps, &glances);
+    }
+}
+
+/// How far a gaze from `eye` is outside the screen.
+fn beyond_rad(screen: &Screen, eye: ScreenMm, gaze_rad: Vector2<f64>) -> Vector2<f64> {
+    let corners = [ScreenMm::default(), ScreenMm::new(screen.width_mm, screen.height_mm, 0.0)];
+    let [from, to] = corners.map(|corner| angles_from_point(eye, corner));
+    gaze_rad - gaze_rad.sup(&from).inf(&to)
+}
+
 /// Drops the stretches of warm-up that were ignored, if others were followed.
 pub(super) fn drop_ignored_warmup(
     steps: &mut Vec<TimeStep>,
@@ -60,6 +102,7 @@ pub(super) fn drop_ignored_warmup(
     estimates: &[GazeEstimate],
     noise_rad: Vector2<f64>,
 ) {
+    let in_refresh = refreshes::mark(steps, estimates);
     let pairs: Vec<_> = steps.iter().zip(estimates.iter().copied()).collect();
     let stretches = stretches(&pairs, WARMUP_STRETCH_MS);
     let followed = |stretch: &Stretch| {
@@ -72,7 +115,10 @@ pub(super) fn drop_ignored_warmup(
     let best = shares.iter().flatten().copied().fold(0.0, f64::max);
     let ignored = |share: f64| best > SURELY_FOLLOWED && share < IGNORED * best;
     let lapses = by_step(&stretches, shares.iter().map(|share| share.is_some_and(ignored)));
-    leave_out(steps, &lapses);
+    leave_out(
+        steps,
+        &Vec::from_iter(lapses.iter().zip(in_refresh).map(|(lapse, kept)| *lapse && !kept)),
+    );
 }
 
 fn by_step(stretches: &[Stretch], lapses: impl Iterator<Item = bool>) -> Vec<bool> {
@@ -101,18 +147,18 @@ fn stares(stretches: &[Stretch]) -> Vec<bool> {
     stares
 }
 
-/// A stretch's mean gaze, its offset from its maps, and where the screen's corners were.
-struct Seen {
+/// A stretch's mean gaze, and its offset from its maps.
+struct Seen<'a> {
+    screen: &'a Screen,
+    eye: ScreenMm,
     gaze_rad: Vector2<f64>,
     offset_rad: Vector2<f64>,
-    corners_rad: [Vector2<f64>; 2],
 }
 
-impl Seen {
-    /// How far the gaze is outside the screen, once an offset is taken off.
+impl Seen<'_> {
+    /// Once an offset is taken off.
     fn beyond_rad(&self, offset_rad: Vector2<f64>) -> Vector2<f64> {
-        let (gaze_rad, [from, to]) = (self.gaze_rad - offset_rad, &self.corners_rad);
-        gaze_rad - gaze_rad.sup(from).inf(to)
+        beyond_rad(self.screen, self.eye, self.gaze_rad - offset_rad)
     }
 
     /// How well an offset explains it, from 0 to 1.
@@ -130,14 +176,8 @@ impl Seen {
 fn away(screen: &Screen, stretches: &[Stretch]) -> Vec<bool> {
     let seen = stretches.iter().map(|stretch| {
         let (eye, gaze_rad) = (stretch[stretch.len() / 2].1.eye, mean_rad(stretch));
-        let map = time_steps::mean_map(&Vec::from_iter(stretch.iter().map(|(step, _)| *step)));
-        let (middle, _) = time_steps::mean_and_variance_mm(screen, &map);
-        let corners = [ScreenMm::default(), ScreenMm::new(screen.width_mm, screen.height_mm, 0.0)];
-        Seen {
-            gaze_rad,
-            offset_rad: gaze_rad - angles_from_point(eye, middle),
-            corners_rad: corners.map(|corner| angles_from_point(eye, corner)),
-        }
+        let middle = rough::middle(screen, stretch.iter().map(|(step, _)| *step));
+        Seen { screen, eye, gaze_rad, offset_rad: gaze_rad - angles_from_point(eye, middle) }
     });
     let seen: Vec<_> = seen.collect();
     let support = |offset| (seen.iter().map(|each| each.support(offset)).sum::<f64>(), offset);

@@ -2,6 +2,7 @@
 //! features are a noisy linear function of it. Both are found by expectation maximisation.
 //! `docs/calibration.md` gives the reasons for each part.
 
+mod alignment;
 mod contribution;
 mod design_matrix;
 mod drift;
@@ -14,7 +15,9 @@ mod lapses;
 mod m_step;
 mod novelty;
 mod posterior;
+mod refreshes;
 mod regression;
+mod rough;
 mod time_steps;
 mod trust;
 mod viewing_bias;
@@ -22,14 +25,15 @@ mod webcam;
 
 use nalgebra::Vector2;
 
+pub(super) use self::alignment::{Alignment, align};
 use self::features::Features;
 use self::folds::Folds;
+use self::novelty::{Familiar, Novelty};
 use self::posterior::GazeEstimate;
 use self::time_steps::TimeStep;
 use self::trust::Diagnostics;
 use super::{Fit, Method, Parameters};
 use crate::calibration::{Calibration, Reason};
-use crate::mapping::linear::features::feature_count;
 pub use crate::mapping::linear::{DriftPoint, LinearAngle, LinearModel};
 use crate::sample::Sample;
 use crate::viewing::{Stimulus, Viewing};
@@ -60,7 +64,7 @@ trait Solver {
 
     fn estimates(&self, state: &Self::State, samples: &[&Sample]) -> Vec<GazeEstimate>;
 
-    fn expected_error_deg(&self, diagnostics: &Diagnostics) -> f64;
+    fn expected_error_deg(&self, diagnostics: &Diagnostics, novelty: &Novelty) -> f64;
 
     fn parameters(&self, state: &Self::State) -> Parameters;
 }
@@ -70,53 +74,69 @@ struct Solved<State> {
     noise_rad: Vector2<f64>,
 }
 
-pub(super) fn fit(viewing: &Viewing) -> Fit {
-    let mut fit = fit_once(viewing);
+pub(super) fn fit(viewing: &Viewing, alignment: Alignment) -> Fit {
+    let mut fit = fit_once(viewing, alignment);
     if viewing.stimuli.iter().any(|stimulus| !stimulus.cohort.is_empty()) {
         let alone = |stimulus: &Stimulus| Stimulus {
             reference: stimulus.reference.clone(),
             ..Stimulus::new(stimulus.content.clone())
         };
         let stimuli = viewing.stimuli.iter().map(alone).collect();
-        fit.contribution = fit_once(&Viewing { stimuli, ..viewing.clone() }).contribution;
+        fit.contribution =
+            fit_once(&Viewing { stimuli, ..viewing.clone() }, alignment).contribution;
     }
     fit
 }
 
-fn fit_once(viewing: &Viewing) -> Fit {
+fn fit_once(viewing: &Viewing, alignment: Alignment) -> Fit {
     let screen = &viewing.screen;
     let fit = match &viewing.rig {
-        Some(rig) => fit_with(&infrared::Infrared { screen, rig }, viewing),
-        None => {
-            let features = Features { count: feature_count(viewing.feature_version()) };
-            fit_with(&webcam::Webcam { screen, features }, viewing)
-        }
+        Some(rig) => fit_with(&infrared::Infrared { screen, rig }, viewing, alignment),
+        None => fit_with(
+            &webcam::Webcam { screen, features: Features::of(viewing) },
+            viewing,
+            alignment,
+        ),
     };
     fit.unwrap_or_else(|reason| Calibration::new(Method::Fused, viewing, None, Some(reason)).into())
 }
 
-fn fit_with(solver: &impl Solver, viewing: &Viewing) -> Result<Fit, Reason> {
-    let screen = &viewing.screen;
-    let watched: Vec<_> =
-        viewing.watched().map(|(sample, _)| sample).filter(|sample| solver.reads(sample)).collect();
+fn watched<'a>(solver: &impl Solver, viewing: &'a Viewing) -> Vec<&'a Sample> {
+    viewing.watched().map(|(sample, _)| sample).filter(|sample| solver.reads(sample)).collect()
+}
+
+fn fit_with(solver: &impl Solver, viewing: &Viewing, alignment: Alignment) -> Result<Fit, Reason> {
+    let (screen, watched) = (&viewing.screen, watched(solver, viewing));
     let mut steps = time_steps::choose(viewing, &watched);
     let viewing_ms = time_steps::viewing_ms(&steps);
     if viewing_ms < SHORTEST_MS {
         return Err(Reason::TooLittleViewing);
     }
 
-    let rough = solver.estimates(&solver.average(), &lag::nearest_samples(&steps, &watched, 0.0));
-    lapses::drop_absences(&mut steps, screen, &rough);
+    let roughly_paired = |steps: &[TimeStep]| {
+        lag::nearest_samples(steps, &watched, alignment.long_lag_ms.unwrap_or(0.0))
+    };
+    for drop_lapses in [lapses::drop_absences, lapses::drop_glances] {
+        let rough = solver.estimates(&solver.average(), &roughly_paired(&steps));
+        drop_lapses(&mut steps, screen, &rough);
+    }
 
     // Lag and interests are judged on held-out estimates, which no fit has bent towards the maps.
-    let mut samples = lag::nearest_samples(&steps, &watched, 0.0);
+    let mut samples = roughly_paired(&steps);
     let mut folds = Folds::fit(solver, &steps, &samples, None)?;
     let held_out = folds.held_out(solver, &samples);
     lapses::drop_ignored_warmup(&mut steps, screen, &held_out, folds.noise_rad());
-    let held_out = folds.held_out(solver, &lag::nearest_samples(&steps, &watched, 0.0));
+    let held_out = folds.held_out(solver, &roughly_paired(&steps));
     time_steps::adapt(&mut steps, screen, &held_out, folds.noise_rad());
-    let lag_ms =
-        lag::find(screen, &steps, &watched, &folds.held_out(solver, &watched), folds.noise_rad());
+    let each_held_out = folds.held_out(solver, &watched);
+    let lag_ms = lag::find(
+        screen,
+        &steps,
+        &watched,
+        &each_held_out,
+        folds.noise_rad(),
+        alignment.long_lag_ms,
+    );
     samples = lag::nearest_samples(&steps, &watched, lag_ms);
     folds = Folds::fit(solver, &steps, &samples, Some(folds))?;
     let held_out = folds.held_out(solver, &samples);
@@ -127,16 +147,19 @@ fn fit_with(solver: &impl Solver, viewing: &Viewing) -> Result<Fit, Reason> {
     let solved = solver.solve(&all, &samples, Some(rough))?;
     let estimates = solver.estimates(&solved.state, &samples);
     let by_folds = folds.each(solver, &samples);
-    let diagnostics = Diagnostics {
-        departure_deg: novelty::departure_deg(solver, viewing, &solved.state, &samples),
-        ..Diagnostics::read(screen, &steps, &estimates, &by_folds, &held_out)
-    };
-    let doubt =
-        (viewing_ms < SHORTEST_READY_MS).then_some(Reason::TooLittleViewing).or(diagnostics.doubt);
+    let left_out = 1.0 - time_steps::viewing_ms(&steps) / viewing_ms;
+    let diagnostics = Diagnostics::read(screen, &steps, &estimates, &by_folds, &held_out, left_out);
+    let familiar = Familiar::new(solver, screen, &solved.state, &samples);
+    let expected_deg = |novelty: &Novelty| solver.expected_error_deg(&diagnostics, novelty);
+    let doubt = (viewing_ms < SHORTEST_READY_MS)
+        .then_some(Reason::TooLittleViewing)
+        .or(alignment.clocks_disagree.then_some(Reason::ClocksDisagree))
+        .or(diagnostics.doubt);
     let calibration = Calibration {
         samples_used: samples.len(),
         lag_ms,
-        expected_error: Some(trust::with_interval(solver.expected_error_deg(&diagnostics))),
+        expected_error: Some(trust::with_interval(expected_deg(&familiar.unfitted(viewing)))),
+        stretches: familiar.stretches(viewing, expected_deg),
         ..Calibration::new(Method::Fused, viewing, Some(solver.parameters(&solved.state)), doubt)
     };
     let contribution = match contribution::is_due(viewing, doubt) {

@@ -69,7 +69,7 @@ impl<'a> Regression<'a> {
             design,
             e_step: EStep::new(screen, steps),
             follows_warmup: steps.iter().map(|step| step.follows_warmup).collect(),
-            walk: RandomWalk::new(samples),
+            walk: RandomWalk::new(steps, samples),
         })
     }
 

@@ -29,6 +29,10 @@ pub(super) struct TimeStep {
     /// Whether it is in a warm-up that the person follows. Then its map owes nothing to their
     /// viewing bias, and alone shows the true offset.
     pub follows_warmup: bool,
+    /// Where the warm-up's firefly is, if it is there.
+    pub firefly: Option<ScreenMm>,
+    /// Whether the firefly has just come back, and is followed. The offset may have jumped before it.
+    pub begins_refresh: bool,
     layers: Vec<Layer>,
 }
 
@@ -67,7 +71,7 @@ impl TimeStep {
     }
 
     pub fn is_in_warmup(&self) -> bool {
-        self.layers.iter().any(|layer| layer.cue == Cue::Warmup)
+        self.firefly.is_some()
     }
 
     /// The chance that a typical viewer with this estimate is on the warm-up's target.
@@ -123,7 +127,10 @@ pub(super) fn choose(viewing: &Viewing, samples: &[&Sample]) -> Vec<TimeStep> {
             && let Some(cues) = prior.cues(time_ms)
         {
             let (weight, map) = ((gap_ms / STEP_MS).min(1.0), cues[0].1.clone());
+            let firefly = cues.iter().find(|(cue, _)| *cue == Cue::Warmup);
             let mut step = TimeStep {
+                firefly: firefly.map(|(_, map)| mean_and_variance_mm(&viewing.screen, map).0),
+                begins_refresh: false,
                 time_ms,
                 weight,
                 map,

@@ -13,6 +13,8 @@ const SHIFTS: usize = 40;
 const MAX_TESTED: usize = 900;
 /// Standard deviations above chance that count as following the stimulus.
 const CONVINCING: f64 = 4.0;
+/// Leaving lapses out gives chance more room, so it takes up to this many more.
+const FOR_LAPSES: f64 = 2.5;
 /// Maps that differ from their mean by less than this share of their mass are all alike.
 const MIN_VARIETY: f32 = 0.08;
 /// Gaze with a smaller deviation, along either axis, cannot show its own scale.
@@ -29,28 +31,29 @@ pub(super) struct Diagnostics {
     pub scatter_deg: f64,
     /// The median jump from one time step's gaze to the next, which is nearly all noise.
     pub jitter_deg: f64,
-    /// From [`super::novelty::departure_deg`].
-    pub departure_deg: f64,
 }
 
 impl Diagnostics {
     /// From each time step's estimate by the whole fit, by each fold's, and by the other fold's.
+    /// `left_out` is the share of the viewing that was dropped as lapses.
     pub fn read(
         screen: &Screen,
         steps: &[TimeStep],
         whole: &[GazeEstimate],
         by_folds: &[Vec<GazeEstimate>; 2],
         held_out: &[GazeEstimate],
+        left_out: f64,
     ) -> Self {
         let (deviations, nats) = following(screen, steps, held_out);
         let angles: Vec<_> = whole.iter().map(|estimate| estimate.angles_rad).collect();
         let spread = covariance(&angles, &angles);
-        let doubt =
-            if variety(steps) < MIN_VARIETY || spread.diagonal().min().sqrt() < MIN_SPREAD_RAD {
-                Some(Reason::TooUniformViewing)
-            } else {
-                (deviations < CONVINCING).then_some(Reason::UnrelatedToStimulus)
-            };
+        let doubt = if variety(steps) < MIN_VARIETY
+            || spread.diagonal().min().sqrt() < MIN_SPREAD_RAD
+        {
+            Some(Reason::TooUniformViewing)
+        } else {
+            (deviations < CONVINCING + FOR_LAPSES * left_out).then_some(Reason::UnrelatedToStimulus)
+        };
 
         let apart =
             by_folds[0].iter().zip(&by_folds[1]).map(|(a, b)| (a.angles_rad - b.angles_rad) / 2.0);
@@ -64,7 +67,6 @@ impl Diagnostics {
             information: nats.max(0.02) * steps.iter().map(|step| step.weight).sum::<f64>(),
             scatter_deg: scatter.trace().max(0.0).sqrt().to_degrees(),
             jitter_deg: median(jumps_rad).unwrap_or(0.0).to_degrees(),
-            departure_deg: 0.0,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::design_matrix::{DesignMatrix, Estimator};
 use super::features::Features;
+use super::novelty::Novelty;
 use super::posterior::GazeEstimate;
 use super::regression::{Freedom, Regression};
 use super::time_steps::TimeStep;
@@ -59,12 +60,13 @@ impl Solver for Webcam<'_> {
     /// Noisy features make the folds disagree, little information leaves gain and offset unsure,
     /// and unfamiliar frames part the fit from the eye model. The factors were fitted to spliced
     /// and simulated sessions, with the eye model and without.
-    fn expected_error_deg(&self, diagnostics: &Diagnostics) -> f64 {
-        let Diagnostics { scatter_deg, information, departure_deg, .. } = diagnostics;
+    fn expected_error_deg(&self, diagnostics: &Diagnostics, novelty: &Novelty) -> f64 {
+        let Diagnostics { scatter_deg, information, .. } = diagnostics;
+        let Novelty { departure_deg, scale_deg, doubt, .. } = novelty;
         let [scatter, unsure, departure] =
             if self.features.have_estimates() { [1.74, 44.0, 0.55] } else { [2.64, 63.0, 0.0] };
-        let noise = scatter * scatter_deg.powi(2) + departure * departure_deg.powi(2);
-        (noise + unsure / information.sqrt()).sqrt()
+        let fitted = scatter * scatter_deg.powi(2) + unsure / information.sqrt();
+        (fitted * doubt + departure * departure_deg.powi(2) + scale_deg.powi(2)).sqrt()
     }
 
     fn parameters(&self, estimator: &Estimator) -> Parameters {

@@ -30,15 +30,17 @@ const STOPS: [(f64, f64); 24] = [
     (0.94, 0.26),
     (0.58, 0.90),
 ];
-const REST_MS: f64 = 800.0;
+pub(super) const REST_MS: f64 = 800.0;
 const FLIGHT_MS: f64 = 800.0;
-const LEG_MS: f64 = REST_MS + FLIGHT_MS;
+/// From the arrival at one stop to that at the next.
+pub const LEG_MS: f64 = REST_MS + FLIGHT_MS;
 
+/// Once round the path, which then begins again.
 pub const DURATION_MS: f64 = LEG_MS * STOPS.len() as f64;
 
 /// Where the thing to watch is, in fractions of the animation's rectangle.
 pub fn position(time_ms: f64) -> StimulusPoint {
-    let time_ms = time_ms.clamp(0.0, DURATION_MS);
+    let time_ms = time_ms.max(0.0) % DURATION_MS;
     let leg = (time_ms / LEG_MS) as usize;
     let (from, to) = (STOPS[leg % STOPS.len()], STOPS[(leg + 1) % STOPS.len()]);
     let flown = ((time_ms % LEG_MS - REST_MS) / FLIGHT_MS).max(0.0);

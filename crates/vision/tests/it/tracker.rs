@@ -1,49 +1,14 @@
 //! The real networks on the drawn face, whose gaze and head are known.
 
-use std::sync::LazyLock;
-
 use nalgebra::{DMatrix, DVector};
 use tacit_gaze::framing::Advice;
-use tacit_gaze::geometry::{ScreenMm, ScreenPx};
-use tacit_gaze::sample::{Gap, Reading, WebcamFeatures};
+use tacit_gaze::geometry::ScreenPx;
+use tacit_gaze::sample::{Gap, Reading};
 use tacit_sim::LAPTOP;
 use tacit_sim::face::DrawnFace;
-use tacit_vision::{Frame, Networks, Point, Tracker};
+use tacit_vision::{Frame, Networks, Point};
 
-static NETWORKS: LazyLock<Networks> =
-    LazyLock::new(|| tacit_models::networks(None).expect("the models can be fetched"));
-
-/// A tracker that is shown 30 frames a second.
-struct Film {
-    tracker: Tracker,
-    time_ms: f64,
-}
-
-impl Film {
-    fn new() -> Self {
-        Self { tracker: Tracker::new(&NETWORKS), time_ms: 0.0 }
-    }
-
-    fn show(&mut self, pixels: &[u8]) -> Reading {
-        self.time_ms += 33.0;
-        self.tracker.track(&Frame::rgb(640, 480, pixels), self.time_ms)
-    }
-
-    fn look(&mut self, face: &DrawnFace, gaze: ScreenPx) -> WebcamFeatures {
-        match self.show(&face.render(gaze)) {
-            Reading::Webcam(features) => *features,
-            other => panic!("{other:?} while looking at {gaze:?}"),
-        }
-    }
-}
-
-fn face_at(x: f64, y: f64, z: f64) -> DrawnFace {
-    DrawnFace { head: ScreenMm::new(x, y, z), ..DrawnFace::new(LAPTOP) }
-}
-
-fn picture(face: &DrawnFace) -> Vec<u8> {
-    face.render(LAPTOP.centre())
-}
+use crate::{Film, NETWORKS, face_at, picture};
 
 #[test]
 fn irises_and_lids_follow_the_gaze_on_both_axes() {
