@@ -19,7 +19,7 @@ update sessions s
 set method = (select settings ->> 'method' from studies where id = s.study_id),
     recipe = '{"version": 1, "settings": {"min_fixation_ms": 100, "max_gap_ms": 250,
         "merge_distance_deg": 1, "camera_lag_ms": 50, "include_cut_short": true,
-        "max_trial_data_loss": 1}}'
+        "max_trial_data_loss": 1, "max_trial_expected_error_deg": 90}}'
 where state <> 'running' and exists (select from calibrations where session_id = s.id and complete);
 
 -- What it made of each sample. Without it, the gaze is worked out from the samples.
@@ -74,7 +74,7 @@ insert into results
 select m.calibration_id, m.calibration_id, c.session_id, m.study_id,
     '{"version": 1, "settings": {"min_fixation_ms": 100, "max_gap_ms": 250,
         "merge_distance_deg": 1, "camera_lag_ms": 50, "include_cut_short": true,
-        "max_trial_data_loss": 1}}',
+        "max_trial_data_loss": 1, "max_trial_expected_error_deg": 90}}',
     (m.figures ->> 'lag_ms')::float8, m.rest,
     case when m.calibration_id not in (select calibration_id from wanted_results) then now() end
 from summaries m join calibrations c on c.id = m.calibration_id;

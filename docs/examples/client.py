@@ -18,6 +18,36 @@ from typing import Any
 Json = dict[str, Any]
 
 
+def corrected(webcam: Json, correction: Json) -> Json | None:
+    """A sample as its calibration reads it, or None if an eye that it needs is covered."""
+    eye = correction["only_eye"]
+    used = [0, 1] if eye is None else [eye, eye]
+    head, eyes = webcam["head"], [webcam["eyes"][index] for index in used]
+    estimates = [webcam["estimates"][index] for index in used if webcam.get("estimates")]
+    if any(estimate["presence"] < 0.3 for estimate in estimates):
+        return None
+    if correction["mirrored"]:
+        head = head | {key: -head[key] for key in ("yaw_rad", "roll_rad")}
+        head["position"] = flipped(head["position"])
+        eyes = [
+            {
+                "iris": flipped(eye["iris"]),
+                "lids": [flipped(eye["lids"][index]) for index in (2, 1, 0, 5, 4, 3)],
+                "grid": [row[::-1] for row in eye["grid"]],
+            }
+            for eye in eyes[::-1]
+        ]
+        estimates = [
+            each | {"angles_rad": [-each["angles_rad"][0], each["angles_rad"][1]]}
+            for each in estimates[::-1]
+        ]
+    return {"head": head, "eyes": eyes, "estimates": estimates}
+
+
+def flipped(point: Json) -> Json:
+    return point | {"x": -point["x"]}
+
+
 def features(webcam: Json) -> list[float]:
     head, at = webcam["head"], webcam["head"]["position"]
     values = [at["x"] / at["z"], at["y"] / at["z"]]
@@ -52,7 +82,7 @@ def drift(points: list[Json], time_ms: float, field: str) -> float:
 def gaze(calibration: Json, sample: Json) -> tuple[float, float] | None:
     """Where a sample's eyes look, by a calibration whose model is `linear`."""
     webcam = sample["reading"].get("webcam")
-    if webcam is None:
+    if webcam is None or (webcam := corrected(webcam, calibration["correction"])) is None:
         return None
     model, screen = calibration["parameters"], calibration["screen"]
     values, at = features(webcam), webcam["head"]["position"]

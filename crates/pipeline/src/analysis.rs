@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tacit_gaze::geometry::Screen;
 use tacit_gaze::measures::{FixationFilter, FixationLimits, GazeSample};
 use tacit_gaze::warmup;
-use tacit_protocol::analysis::{AnalysisSettings, TrialExclusion};
+use tacit_protocol::analysis::{AnalysisSettings, TrialExclusion, TrialQuality};
 use tacit_protocol::study::{Design, StepKind};
 use tacit_protocol::timeline::{StepSpan, Timeline};
 use uuid::Uuid;
@@ -17,6 +17,7 @@ use crate::placing::{Placer, Span, unplaced};
 use crate::quality::{QualityMeasures, SetupQuality};
 use crate::surface::StimulusSurface;
 use crate::trial::{Scanpath, Track, TrialRecord};
+use crate::trial_quality::{Judge, is_late};
 
 /// A stimulus that was seen this far is whole, though its step's end never came.
 const WHOLE_SHARE: f64 = 0.95;
@@ -43,12 +44,14 @@ impl Recipe {
         self.version == 1
     }
 
-    /// What is taken off the times of a session's frames.
-    pub fn lag_ms(&self, fitted_ms: f64, infrared: bool) -> f64 {
-        match infrared {
+    /// What is taken off the times of a session's frames: the equipment's lag alone, as it was
+    /// measured or else as the study assumes it.
+    pub fn lag_ms(&self, fitted_ms: f64, measured_ms: Option<f64>, infrared: bool) -> f64 {
+        match measured_ms {
             _ if self.uses_fitted_lag() => fitted_ms,
-            true => 0.0,
-            false => self.settings.camera_lag_ms,
+            Some(lag_ms) => lag_ms,
+            None if infrared => 0.0,
+            None => self.settings.camera_lag_ms,
         }
     }
 }
@@ -73,8 +76,11 @@ pub struct Analysed {
 /// `gaze` has the fitted lag.
 pub fn analyse(input: &AnalysisInput, gaze: SessionGaze, recipe: &Recipe) -> Analysed {
     let AnalysisInput { timeline, surfaces, measures, .. } = *input;
-    let lag_ms = recipe.lag_ms(gaze.lag_ms, measures.infrared);
-    let (samples, setup_at) = (gaze.with_lag(lag_ms).samples, measures.setup_finder());
+    let lag_ms = recipe.lag_ms(gaze.lag_ms, measures.camera_lag_ms, measures.infrared);
+    let is_late = is_late(gaze.lag_ms, lag_ms);
+    let SessionGaze { samples, stretches, .. } = gaze.with_lag(lag_ms);
+    let (judge, setup_at) =
+        (Judge { stretches: &stretches, lag_ms, is_late }, measures.setup_finder());
     let AnalysisSettings { min_fixation_ms, max_gap_ms, merge_distance_deg, .. } = recipe.settings;
     let limits =
         FixationLimits { min_duration_ms: min_fixation_ms, max_gap_ms, merge_distance_deg };
@@ -93,10 +99,14 @@ pub fn analyse(input: &AnalysisInput, gaze: SessionGaze, recipe: &Recipe) -> Ana
     let trial = |surface: &StimulusSurface| {
         let (step, spans) = spans.remove(surface.id.as_str())?;
         let (filter, degree_px) = &scales[setup_at(spans[0].start_ms.midpoint(spans[0].end_ms))];
+        // The time between two visits to a page is spent on other pages.
+        let breaks = spans.windows(2).filter(|_| surface.source.url().is_none());
+        let break_ms = breaks.map(|pair| pair[1].start_ms - pair[0].end_ms).fold(0.0, f64::max);
         let (scanpath, track) =
             Placer::new(timeline, surface).trial(spans, &samples, filter, *degree_px)?;
-        let exclusion = exclusion(input, step, &scanpath, &recipe.settings);
-        Some(TrialRecord { surface: surface.id.clone(), exclusion, scanpath, track })
+        let quality = judge.quality(&track.frames, break_ms);
+        let exclusion = exclusion(input, step, &scanpath, &quality, &recipe.settings);
+        Some(TrialRecord { surface: surface.id.clone(), exclusion, quality, scanpath, track })
     };
     let trials: Vec<TrialRecord> = surfaces.iter().filter_map(trial).collect();
     let placed = trials.iter().flat_map(|trial| &trial.track.frames);
@@ -113,6 +123,7 @@ fn exclusion(
     input: &AnalysisInput,
     step: Option<&StepSpan>,
     scanpath: &Scanpath,
+    quality: &TrialQuality,
     settings: &AnalysisSettings,
 ) -> Option<TrialExclusion> {
     if !settings.include_cut_short
@@ -120,7 +131,11 @@ fn exclusion(
     {
         return Some(TrialExclusion::CutShort);
     }
-    (scanpath.data_loss > Some(settings.max_trial_data_loss)).then_some(TrialExclusion::DataLoss)
+    if scanpath.data_loss > Some(settings.max_trial_data_loss) {
+        return Some(TrialExclusion::DataLoss);
+    }
+    (quality.expected_error_deg > Some(settings.max_trial_expected_error_deg))
+        .then_some(TrialExclusion::ExpectedError)
 }
 
 /// A client need not report the ends of steps, so one without an end is judged by what was seen.

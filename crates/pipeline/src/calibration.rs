@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use tacit_gaze::calibration::{Period, Reason};
+use tacit_gaze::calibration::{Period, Reason, Stretch};
 use tacit_gaze::methods::{Fit, Settings};
 use tacit_gaze::viewing::StimulusPresentation;
 use tacit_gaze::{Calibration, Method, Viewing};
@@ -36,6 +36,12 @@ impl SessionCalibration {
     /// Each setup's, with the last one's last.
     pub fn all(&self) -> impl Iterator<Item = &Calibration> + Clone {
         self.other_setups.iter().map(|setup| &setup.calibration).chain([&self.last])
+    }
+
+    pub(crate) fn stretches(&self) -> Vec<Stretch> {
+        let mut all: Vec<_> = self.all().flat_map(|each| each.stretches.iter().copied()).collect();
+        all.sort_by(|a, b| a.start_ms.total_cmp(&b.start_ms));
+        all
     }
 
     pub(crate) fn earlier_stretches(&self) -> Vec<&[Period]> {

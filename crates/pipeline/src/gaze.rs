@@ -1,6 +1,6 @@
 //! A session's gaze. Every view, table and file of gaze comes from here.
 
-use tacit_gaze::calibration::State;
+use tacit_gaze::calibration::{State, Stretch};
 use tacit_gaze::geometry::ScreenPx;
 use tacit_gaze::measures::{GazeSample, gaze_samples};
 use tacit_gaze::sample::Gap;
@@ -14,6 +14,8 @@ pub struct SessionGaze {
     pub samples: Vec<GazeSample>,
     /// What has been taken off the frames' times.
     pub lag_ms: f64,
+    /// Those of all setups, in order of the frames' own times.
+    pub stretches: Vec<Stretch>,
 }
 
 /// A sample's time with its point or, if it has none, its gap. It holds nothing of the head, and
@@ -36,7 +38,7 @@ impl SessionViewing {
         };
         let mut samples: Vec<_> = calibration.all().enumerate().flat_map(of_setup).collect();
         samples.sort_by(|a, b| a.time_ms.total_cmp(&b.time_ms));
-        SessionGaze { samples, lag_ms }
+        SessionGaze { samples, lag_ms, stretches: calibration.stretches() }
     }
 }
 
@@ -59,7 +61,11 @@ impl SessionGaze {
             };
             GazeSample { time_ms, gaze, eye: None }
         };
-        Self { samples: stored.into_iter().map(sample).collect(), lag_ms }
+        Self {
+            samples: stored.into_iter().map(sample).collect(),
+            lag_ms,
+            stretches: calibration.stretches(),
+        }
     }
 
     /// With the times corrected by another lag.

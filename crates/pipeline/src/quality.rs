@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 use tacit_gaze::calibration::{Period, State};
+use tacit_gaze::correction::Correction;
 use tacit_gaze::geometry::Screen;
 use tacit_gaze::measures::{GazeSample, Validation, distance_mm, during};
 use tacit_gaze::viewing::Content;
-use tacit_gaze::{Calibration, Gaze};
+use tacit_gaze::{Calibration, Gaze, Method, PURSUIT_LATENCY_MS};
 use tacit_protocol::analysis::{HeadPoint, SessionReport};
 use tacit_protocol::timeline::Timeline;
 use uuid::Uuid;
@@ -39,6 +40,18 @@ pub struct QualityMeasures {
     pub distance_mm: Option<f64>,
     /// What the times of the results are corrected by.
     pub lag_ms: f64,
+    /// The equipment's lag, if it was measured.
+    #[serde(default)]
+    pub camera_lag_ms: Option<f64>,
+    /// That lag and the eyes' own delay together, as the fit found them.
+    #[serde(default)]
+    pub fitted_lag_ms: Option<f64>,
+    /// How far the eyes trailed what they followed. Only a measured lag tells it.
+    #[serde(default)]
+    pub eye_delay_ms: Option<f64>,
+    /// What had to be put right in the last setup's samples.
+    #[serde(default)]
+    pub correction: Correction,
     pub infrared: bool,
     pub screen: Screen,
     /// Listed only if there are several, with the one that was used last at the end.
@@ -111,8 +124,17 @@ pub fn assess(
     timeline: &Timeline,
     gaze: &SessionGaze,
 ) -> Quality {
-    let report =
-        report(calibration_id, timeline, &gaze.samples, validate(timeline, calibration, gaze));
+    let last = &calibration.last;
+    let camera_lag_ms = timeline.camera_lag_ms(calibration.all().count());
+    let fitted_lag_ms =
+        (last.method == Method::Fused && last.state == State::Ready).then_some(last.lag_ms);
+    let eye_delay_ms =
+        fitted_lag_ms.zip(camera_lag_ms).map(|(both, camera)| both - camera + PURSUIT_LATENCY_MS);
+    let report = SessionReport {
+        camera_lag_ms,
+        eye_delay_ms,
+        ..report(calibration_id, timeline, &gaze.samples, validate(timeline, calibration, gaze))
+    };
     let validation = report.validation.as_ref();
     let ready = calibration.all().filter(|each| each.state == State::Ready);
     let failure = ready
@@ -135,6 +157,10 @@ pub fn assess(
         rate_hz: report.rate_hz,
         distance_mm: report.distance_mm,
         lag_ms: gaze.lag_ms,
+        camera_lag_ms,
+        fitted_lag_ms,
+        eye_delay_ms,
+        correction: last.correction,
         infrared: viewing.rig.is_some(),
         screen: timeline.screen,
         setups: if calibration.other_setups.is_empty() {
@@ -204,6 +230,8 @@ fn report(
         data_loss: data_loss(watching().map(|sample| sample.gaze.into())),
         rate_hz: (watched_ms > 0.0).then(|| 1000.0 * with_gaze as f64 / watched_ms),
         distance_mm: distance_mm(samples),
+        camera_lag_ms: None,
+        eye_delay_ms: None,
         head: head.into_iter().step_by(step).collect(),
     }
 }

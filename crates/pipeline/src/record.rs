@@ -3,12 +3,14 @@
 use tacit_gaze::Sample;
 use tacit_gaze::calibration::Period;
 use tacit_gaze::geometry::Screen;
+use tacit_gaze::statistics::median;
 use tacit_protocol::batch::Batch;
 use tacit_protocol::event::{Event, EventKind};
 use tacit_protocol::session::NewRun;
 use tacit_protocol::timeline::Timeline;
 
 use crate::replay::TimelineBuilder;
+use crate::screens;
 use crate::setup::Setup;
 
 pub struct Record {
@@ -91,16 +93,24 @@ impl RecordBuilder {
         let last = self.runs.last().map(|run| run.setup.clone());
         let versions = self.runs.iter().flat_map(|run| &run.versions);
         let first_version = versions.filter_map(|(version, _)| *version).next().unwrap_or(1);
-        for HeardRun { setup, mut events, end_ms, versions, .. } in self.runs {
+        let heads = self.samples.iter().filter_map(|sample| Some(sample.webcam()?.head.position));
+        let distance_mm = median(heads.map(|at| f64::from(at.z)).filter(|&z_mm| z_mm > 0.0));
+        for HeardRun { mut setup, mut events, end_ms, versions, .. } in self.runs {
             events.sort_by(|a, b| a.time_ms.total_cmp(&b.time_ms));
-            let screen = screen_in_use(setup.screen, &events);
-            used.extend(versions.into_iter().map(|(feature_version, stretch)| Setup {
-                camera: setup.camera.clone(),
-                screen,
-                rig: setup.rig.clone(),
-                feature_version: feature_version.unwrap_or(first_version),
-                stretches: vec![stretch],
-            }));
+            screens::doubt_sizes(&mut setup.screen, &mut events, distance_mm);
+            for (screen, during) in screens::in_use(setup.screen, &events) {
+                used.extend(versions.iter().filter_map(|&(feature_version, stretch)| {
+                    let start_ms = stretch.start_ms.max(during.start_ms);
+                    let end_ms = stretch.end_ms.min(during.end_ms);
+                    (start_ms <= end_ms).then(|| Setup {
+                        camera: setup.camera.clone(),
+                        screen,
+                        rig: setup.rig.clone(),
+                        feature_version: feature_version.unwrap_or(first_version),
+                        stretches: vec![Period { start_ms, end_ms }],
+                    })
+                }));
+            }
             timeline.add_run(setup.screen, events, end_ms);
         }
         let timeline = timeline.finish();
@@ -119,27 +129,6 @@ fn later(mut kind: EventKind, offset_ms: f64) -> EventKind {
         *end_ms += offset_ms;
     }
     kind
-}
-
-/// A run's screen is the one on which it first showed something.
-fn screen_in_use(at_start: Screen, events: &[Event]) -> Screen {
-    use EventKind::{Fixated, Presented, Press, Showing, Target, View};
-    let shows = |kind: &EventKind| {
-        matches!(
-            kind,
-            Showing { .. }
-                | View(_)
-                | Target { .. }
-                | Press { .. }
-                | Presented { .. }
-                | Fixated { .. }
-        )
-    };
-    let before = events.iter().map(|event| &event.kind).take_while(|kind| !shows(kind));
-    before.fold(
-        at_start,
-        |screen, kind| if let EventKind::Screen(new) = kind { *new } else { screen },
-    )
 }
 
 /// Joins the uses of each setup, and gives all the pixels of the session's `screen`.

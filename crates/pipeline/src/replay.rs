@@ -34,6 +34,7 @@ pub struct TimelineBuilder {
 /// What is showing; only one thing is at a time.
 enum Open {
     Media(MediaSpan),
+    Firefly(MediaSpan),
     Page(PageSpan),
     Target { purpose: TargetPurpose, target: Target, moving: bool },
 }
@@ -50,6 +51,8 @@ impl TimelineBuilder {
             validation_targets: Vec::new(),
             calibration_targets: Vec::new(),
             answers: Vec::new(),
+            fireflies: Vec::new(),
+            camera_lags_ms: Vec::new(),
         };
         let (now_ms, url) = (f64::MIN, String::new());
         Self { timeline, screen, now_ms, step: None, url, layout: None, open: None }
@@ -84,6 +87,11 @@ impl TimelineBuilder {
             }
             EventKind::StepEnded { step } if step == self.step() => self.end_step(true),
             EventKind::Showing { media_ms, rect } => self.show_media(media_ms, self.rect(rect)),
+            EventKind::Firefly { media_ms, rect } => {
+                self.end_step(false);
+                self.open = Some(Open::Firefly(self.media_span(media_ms, self.rect(rect))));
+            }
+            EventKind::CameraLag { lag_ms } => self.timeline.camera_lags_ms.push(lag_ms),
             EventKind::Paused | EventKind::Visibility { visible: false } => self.close(),
             EventKind::Target { purpose, point, moving } => {
                 self.show_target(purpose, point, moving)
@@ -181,16 +189,12 @@ impl TimelineBuilder {
             return;
         }
         self.close();
-        let (step, now) = (self.step().to_owned(), self.now_ms);
-        let span = MediaSpan {
-            step,
-            start_ms: now,
-            end_ms: now,
-            media_start_ms: media_ms,
-            rect,
-            held_out: false,
-        };
-        self.open = Some(Open::Media(span));
+        self.open = Some(Open::Media(self.media_span(media_ms, rect)));
+    }
+
+    fn media_span(&self, media_start_ms: f64, rect: ScreenRect) -> MediaSpan {
+        let (step, start_ms) = (self.step().to_owned(), self.now_ms);
+        MediaSpan { step, start_ms, end_ms: start_ms, media_start_ms, rect, held_out: false }
     }
 
     fn show_page(&mut self, view: View) {
@@ -224,6 +228,9 @@ impl TimelineBuilder {
         match self.open.take() {
             Some(Open::Media(span)) if span.start_ms < end_ms => {
                 timeline.showings.push(MediaSpan { end_ms, ..span });
+            }
+            Some(Open::Firefly(span)) if span.start_ms < end_ms => {
+                timeline.fireflies.push(MediaSpan { end_ms, ..span });
             }
             Some(Open::Page(span)) if span.start_ms < end_ms && timeline.pages.len() < PAGES => {
                 timeline.pages.push(PageSpan { end_ms, ..span });

@@ -4,10 +4,7 @@ use tacit_gaze::calibration::Period;
 use tacit_gaze::geometry::Screen;
 use tacit_gaze::infrared::InfraredRig;
 
-/// 16:10 and 16:9 differ by 11%, and a browser's bar or a notch changes a shape by less than this.
-const MAX_SHAPE_CHANGE: f64 = 0.08;
-/// Measuring one screen twice differs by less than this.
-const MAX_WIDTH_CHANGE: f64 = 0.1;
+use crate::screens;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Setup {
@@ -21,17 +18,10 @@ pub struct Setup {
 }
 
 impl Setup {
-    /// Zooming changes a screen's pixels, and makes no other setup.
     pub(crate) fn is_same(&self, other: &Self) -> bool {
-        let near = |a: f64, b: f64, limit: f64| (a / b).ln().abs() <= limit.ln_1p();
-        let (own, theirs) = (self.screen, other.screen);
-        let shape = |screen: Screen| screen.width_mm / screen.height_mm;
         (&self.camera, &self.rig, self.feature_version)
             == (&other.camera, &other.rig, other.feature_version)
-            && near(shape(own), shape(theirs), MAX_SHAPE_CHANGE)
-            && (own.size_estimated
-                || theirs.size_estimated
-                || near(own.width_mm, theirs.width_mm, MAX_WIDTH_CHANGE))
+            && screens::is_same(self.screen, other.screen)
     }
 }
 

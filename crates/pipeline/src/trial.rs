@@ -7,7 +7,7 @@ use tacit_gaze::Gaze;
 use tacit_gaze::geometry::StimulusPoint;
 use tacit_gaze::measures::{AreaMeasures, Region};
 use tacit_gaze::sample::Gap;
-use tacit_protocol::analysis::{ScrollKey, TrialExclusion};
+use tacit_protocol::analysis::{ScrollKey, TrialExclusion, TrialQuality};
 
 use crate::fingerprint;
 
@@ -16,6 +16,7 @@ pub struct TrialRecord {
     pub surface: String,
     /// Why it does not count in the results.
     pub exclusion: Option<TrialExclusion>,
+    pub quality: TrialQuality,
     pub scanpath: Scanpath,
     pub track: Track,
 }

@@ -160,8 +160,11 @@ impl Assembly<'_> {
 
     fn add_media(&self, timeline: &Timeline, assembled: &mut SessionViewing) {
         let mut indices = HashMap::new();
-        for span in timeline.showings.iter().filter(|span| !span.held_out) {
-            let Some(step) = self.usable(&span.step) else { continue };
+        let shown = timeline.showings.iter().filter(|span| !span.held_out);
+        let shown = shown.filter_map(|span| Some((span, self.usable(&span.step)?)));
+        let warmup = self.usable.values().copied().find(|step| step.kind == StepKind::Warmup);
+        let fireflies = timeline.fireflies.iter().filter_map(|span| Some((span, warmup?)));
+        for (span, step) in shown.chain(fireflies) {
             let index = indices.entry(&step.id).or_insert_with(|| self.add_step(step, assembled));
             assembled.viewing.presentations.extend(index.map(|stimulus| StimulusPresentation {
                 stimulus,

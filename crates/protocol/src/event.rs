@@ -96,6 +96,16 @@ pub enum EventKind {
     SiteTerms {
         hashes: Vec<u32>,
     },
+    /// Like `showing`, for the warm-up's firefly when it comes back between two steps. It is there
+    /// until a pause or the next step.
+    Firefly {
+        media_ms: f64,
+        rect: ScreenRect,
+    },
+    /// How long after a change of the screen's light the camera's frames showed it on the face.
+    CameraLag {
+        lag_ms: f64,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -130,7 +140,10 @@ impl Event {
                 EventKind::Fixated { point, end_ms, .. } => {
                     ends_in_time(end_ms) && is_size(point.x) && is_size(point.y)
                 }
-                EventKind::Showing { media_ms, rect } => is_size(*media_ms) && is_area(rect),
+                EventKind::Showing { media_ms, rect } | EventKind::Firefly { media_ms, rect } => {
+                    is_size(*media_ms) && is_area(rect)
+                }
+                EventKind::CameraLag { lag_ms } => (-100.0..=2_000.0).contains(lag_ms),
                 EventKind::Target { point, .. } | EventKind::Press { point } => {
                     is_size(point.x) && is_size(point.y)
                 }

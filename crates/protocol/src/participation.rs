@@ -137,6 +137,9 @@ pub struct PlannedStep {
     pub step: Step,
     /// For a video, a picture or a hosted website.
     pub media: Option<Media>,
+    /// Whether watching it helps to calibrate.
+    #[serde(default)]
+    pub fitted: bool,
 }
 
 /// How a session ended, and where the person goes next.

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use tacit_gaze::geometry::{Screen, ScreenRect};
+use tacit_gaze::statistics::median;
 use tacit_gaze::viewing::{Press, Target};
 
 use crate::page::{Element, Paint, View};
@@ -26,6 +27,12 @@ pub struct Timeline {
     pub calibration_targets: Vec<Target>,
     /// The last answer to each question.
     pub answers: Vec<Answer>,
+    /// When the warm-up's firefly came back between steps. These belong to no step.
+    #[serde(default)]
+    pub fireflies: Vec<MediaSpan>,
+    /// Each measurement of the equipment's lag.
+    #[serde(default)]
+    pub camera_lags_ms: Vec<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -91,6 +98,14 @@ impl MediaSpan {
 }
 
 impl Timeline {
+    /// The equipment's lag, if it was measured for each of so many setups, with much the same result.
+    pub fn camera_lag_ms(&self, setups: usize) -> Option<f64> {
+        const AGREEMENT_MS: f64 = 20.0;
+        let (all, lag_ms) = (&self.camera_lags_ms, median(self.camera_lags_ms.iter().copied())?);
+        let agree = all.iter().all(|each| (each - lag_ms).abs() <= AGREEMENT_MS);
+        (agree && all.len() >= setups).then_some(lag_ms)
+    }
+
     pub fn step_at(&self, time_ms: f64) -> Option<&StepSpan> {
         span_at(&self.steps, time_ms, |span| (span.start_ms, span.end_ms))
     }

@@ -11,6 +11,8 @@ use tacit_pipeline::SessionGaze;
 use crate::TrackError;
 use crate::recording::Recording;
 
+const LONG_LAG_MS: f64 = 300.0;
+
 /// What became of one recording. Its `Display` is a line for the terminal.
 #[derive(Debug)]
 pub struct Outcome {
@@ -81,8 +83,17 @@ impl fmt::Display for Outcome {
         if calibration.screen.size_estimated {
             write!(
                 line,
-                " Degrees are estimates, as the screen's size in millimetres is not given."
+                " Degrees are estimates, as the screen's size in millimetres is not given, or cannot be true."
             )?;
+        }
+        if calibration.correction.mirrored {
+            write!(line, " The camera's picture is mirrored, which was corrected.")?;
+        }
+        if calibration.correction.only_eye.is_some() {
+            write!(line, " One eye was often covered, so only the other is used.")?;
+        }
+        if calibration.reason.is_none() && calibration.lag_ms > LONG_LAG_MS {
+            write!(line, " The camera is about {:.0} ms late.", calibration.lag_ms)?;
         }
         if let Some(message) = &calibration.message {
             write!(line, " {message}")?;

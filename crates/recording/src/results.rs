@@ -166,6 +166,8 @@ fn entry(
         data_loss: None,
         rate_hz: None,
         degrees_estimated: false,
+        device: None,
+        browser: None,
         methods: Vec::new(),
         exclusion: None,
         manual: None,
@@ -190,10 +192,8 @@ impl Sessions for Results {
     }
 
     fn trials(&self, entry: &Entry) -> io::Result<Vec<StoredTrial>> {
-        let stored = |TrialRecord { surface, exclusion, scanpath, .. }: &TrialRecord| StoredTrial {
-            surface: surface.clone(),
-            exclusion: *exclusion,
-            scanpath: scanpath.clone(),
+        let stored = |TrialRecord { surface, exclusion, quality, scanpath, .. }: &TrialRecord| {
+            StoredTrial::new(surface.clone(), *exclusion, quality, scanpath.clone())
         };
         Ok(self.of(entry).1.trials.iter().map(stored).collect())
     }

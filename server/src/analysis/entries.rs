@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::Deserialize;
 use sqlx::PgPool;
 use tacit_gaze::Method;
-use tacit_pipeline::QualityMeasures;
 use tacit_pipeline::results::{Entry, ResultVersion};
+use tacit_pipeline::{QualityMeasures, device};
 use tacit_protocol::analysis::ExclusionRules;
 use uuid::Uuid;
 
@@ -39,6 +39,8 @@ impl Fitted {
 struct Row {
     cache_key: i64,
     entry: Entry,
+    /// That of its last run.
+    client: Option<String>,
     fitted: Option<Fitted>,
     result: Option<ResultVersion>,
     /// Whether it has a newer calibration than its results have.
@@ -62,7 +64,9 @@ pub(super) async fn read(
         }
         found.extend(rows(db, &behind).await?);
     }
-    let judged = |Row { cache_key, mut entry, fitted, result, .. }| {
+    let judged = |Row { cache_key, mut entry, client, fitted, result, .. }| {
+        (entry.quality.device, entry.quality.browser) =
+            client.as_deref().map(device::describe).unwrap_or_default();
         if let Some((fitted, result)) = Option::zip(fitted, result) {
             entry = Fitted::enter(fitted, entry, result);
         }
@@ -80,6 +84,7 @@ async fn rows(db: &PgPool, sessions: &[Uuid]) -> Result<Vec<Row>> {
                 'manual', decision, 'reasons', '[]'::json, 'degrees_estimated', false,
                 'methods', coalesce((select methods from method_errors
                     where session_id = s.id and s.state <> 'running'), '[]'))) as entry,
+            (select setup ->> 'client' from runs where session_id = s.id order by number desc limit 1) as client,
             (select json_build_object('id', c.id, 'method', c.method, 'version', c.version,
                     'measures', figures, 'lag_ms', r.lag_ms)
              from calibrations c join summaries on calibration_id = c.id

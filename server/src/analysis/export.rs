@@ -129,10 +129,10 @@ impl Sessions for Reader {
 
     fn trials(&self, entry: &Entry) -> io::Result<Vec<StoredTrial>> {
         self.wait(async {
-            let rows = "select surface_id, exclusion, scanpath from trials where result_id = $1 order by 1";
+            let rows = "select surface_id, exclusion, quality, scanpath from trials where result_id = $1 order by 1";
             let rows = sqlx::query_as(rows).bind(entry.result.map(|result| result.id));
-            let trial = |(surface, exclusion, scanpath): (_, Option<Stored<TrialExclusion>>, Vec<u8>)| {
-                Ok(StoredTrial { surface, exclusion: exclusion.map(|why| why.0), scanpath: unpack(&scanpath)? })
+            let trial = |(surface, exclusion, quality, scanpath): (_, Option<Stored<TrialExclusion>>, Stored<_>, Vec<u8>)| {
+                Ok(StoredTrial::new(surface, exclusion.map(|why| why.0), &quality.0, unpack(&scanpath)?))
             };
             rows.fetch_all(&self.db).await?.into_iter().map(trial).collect()
         })

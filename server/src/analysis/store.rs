@@ -72,7 +72,7 @@ pub(super) async fn insert(
     // An erasure may have taken a page that nobody had a trial on yet.
     add_surfaces(&mut *tx, session.study_id, surfaces).await?;
     for trial in &analysed.trials {
-        sql("insert into trials values ($1, $2, $3, $4, $5, $6, $7, $8)")
+        sql("insert into trials values ($1, $2, $3, $4, $5, $6, $7, $8, $9)")
             .bind(id)
             .bind(&trial.surface)
             .bind(session.study_id)
@@ -81,6 +81,7 @@ pub(super) async fn insert(
             .bind(trial.scanpath.degree)
             .bind(packed::pack(&[&trial.scanpath])?)
             .bind(packed::pack(&[&trial.track])?)
+            .bind(Json(&trial.quality))
             .run(&mut *tx)
             .await?;
     }

@@ -36,7 +36,9 @@ pub async fn load(db: impl PgExecutor<'_>, id: Uuid) -> Result<Option<Session>> 
 pub async fn plan(app: &App, study: &StoredStudy, session: &Session) -> Result<Plan> {
     let design = studies::design(&app.db, session.study_id, session.revision).await?;
     let uploads = stimuli::of_study(&app.db, session.study_id).await?;
+    let fit = tacit_pipeline::FitSettings::from(&study.settings);
     let steps = session.steps.iter().filter_map(|id| design.step(id)).map(|step| PlannedStep {
+        fitted: step.kind.is_stimulus() && fit.usable(&design, &step.id).is_some(),
         media: step.stimulus().and_then(|id| uploads.get(&id)?.stimulus.media.clone()),
         // A name or a condition could give the study's purpose away.
         step: tacit_protocol::study::Step::new(&step.id, step.kind.clone()),

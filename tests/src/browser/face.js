@@ -17,12 +17,20 @@
 
 (() => {
   const FRAME_MS = 1000 / 30;
+  /** The frames take so many pictures of a sensor's noise in turn. */
+  const NOISES = 7;
   const SHAPE = /** @type {const} */ (["x", "y", "radius_x", "radius_y"]);
 
   const drawnFace = {
     /** In fractions of the screen. */
     gaze: [0.5, 0.5],
     present: true,
+    /** Whether it follows the firefly. */
+    attentive: true,
+    /** The camera then repeats one picture. */
+    frozen: false,
+    /** The warm-up's sky lights the face this much later, if this is set. */
+    lightLagMs: NaN,
     /** @type {MediaStreamTrack[]} */
     tracks: [],
     install,
@@ -38,20 +46,40 @@
     const moves = poses[0][0].findIndex((ellipse, index) =>
       poses.flat().some((pose) => SHAPE.some((key) => pose[index][key] !== ellipse[key])),
     );
-    const head = brush(width, height);
-    paint(head, poses[0][0].slice(0, moves), 0);
+    const heads = Array.from({ length: NOISES }, () => {
+      const head = brush(width, height);
+      paint(head, poses[0][0].slice(0, moves), 0);
+      addNoise(head);
+      return head.canvas;
+    });
+    /** @type {{ timeMs: number, day: number }[]} */
+    const skies = [];
+    new MutationObserver(() => {
+      const sky = /** @type {HTMLElement | null} */ (document.querySelector(".sky"));
+      const day = Number(sky?.style.getPropertyValue("--day") ?? 0);
+      if (skies.at(-1)?.day !== day) skies.push({ timeMs: performance.now(), day });
+    }).observe(document.body, { subtree: true, attributeFilter: ["style"] });
 
     navigator.mediaDevices.getUserMedia = async () => {
       const film = brush(width, height);
       const stream = film.canvas.captureStream();
       const [track] = stream.getVideoTracks();
       drawnFace.tracks.push(track);
+      let frame = 0;
       const timer = setInterval(() => {
         if (track.readyState === "ended") {
           clearInterval(timer);
+        } else if (drawnFace.frozen) {
+          film.drawImage(film.canvas, 0, 0);
         } else if (drawnFace.present) {
-          film.drawImage(head.canvas, 0, 0);
+          film.drawImage(heads[frame++ % NOISES], 0, 0);
           paint(film, blend(poses, gaze()), moves);
+          const shownMs = performance.now() - drawnFace.lightLagMs;
+          const sky = skies.findLast(({ timeMs }) => timeMs <= shownMs);
+          if (sky) {
+            film.fillStyle = `rgb(0 0 0 / ${0.15 * (1 - sky.day)})`;
+            film.fillRect(0, 0, width, height);
+          }
         } else {
           film.fillStyle = "#999";
           film.fillRect(0, 0, width, height);
@@ -70,9 +98,18 @@
     return /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   }
 
+  /** @param {CanvasRenderingContext2D} context */
+  function addNoise(context) {
+    const picture = context.getImageData(0, 0, context.canvas.width, context.canvas.height);
+    for (let index = 1; index < picture.data.length; index += 4) {
+      picture.data[index] += 3 * (Math.random() - 0.5);
+    }
+    context.putImageData(picture, 0, 0);
+  }
+
   function gaze() {
     const box = document.querySelector(".firefly, .target")?.getBoundingClientRect();
-    if (!box?.width) return drawnFace.gaze;
+    if (!box?.width || !drawnFace.attentive) return drawnFace.gaze;
     return [(box.x + box.width / 2) / innerWidth, (box.y + box.height / 2) / innerHeight];
   }
 

@@ -7,7 +7,10 @@ export type Gap =
   | 'too_dark'
   | 'dropped'
   | 'hidden'
-  | 'unreadable';
+  | 'unreadable'
+  | 'other_face'
+  | 'frozen_camera'
+  | 'eye_covered';
 
 /** The one thing that would help most. Left and right are the person's own. */
 export type Advice =

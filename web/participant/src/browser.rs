@@ -83,6 +83,11 @@ pub fn viewport() -> ScreenRect {
     ScreenRect { left: 0.0, top: 0.0, width, height }
 }
 
+/// Whether a media query holds.
+pub fn matches(query: &str) -> bool {
+    window().match_media(query).ok().flatten().is_some_and(|list| list.matches())
+}
+
 pub fn is_full_screen() -> bool {
     document().fullscreen_element().is_some()
 }

@@ -8,6 +8,8 @@ use futures::future::{self, LocalBoxFuture, Shared};
 use futures::{FutureExt, StreamExt};
 use leptos::prelude::*;
 use tacit_gaze::Sample;
+use tacit_gaze::framing::Framing;
+use tacit_gaze::sample::{Gap, Reading};
 use tacit_protocol::study::Text;
 use tacit_tracker::{Advice, CameraInfo, Error, Event, Tracker, Tracking};
 use web_sys::HtmlVideoElement;
@@ -53,13 +55,18 @@ impl Equipment {
 
         let (failed, failure) = oneshot::channel();
         let (failed, loading) = (Cell::new(Some(failed)), self.tracker.clone());
-        let latest = Rc::new(Latest { reader: None.into(), advice: Advice::NoFace.into() });
+        let latest = Rc::new(Latest::default());
         let heard = latest.clone();
         let tracking = tracker.start(camera, move |event| match event {
             Event::Sample(sample) => {
-                heard.reader.borrow_mut().as_mut().map(|reader| reader.try_send(sample));
+                let distance_mm = sample.webcam().map(|features| features.head.position.z.into());
+                heard.distance_mm.update(|last_mm| distance_mm.or(last_mm));
+                let is_tracked = sample.reading != Reading::Gap(Gap::Dropped);
+                let face = heard.framing.get().face.filter(|_| is_tracked);
+                let seen = Seen { sample, face_brightness: face.map(|face| face.brightness) };
+                heard.reader.borrow_mut().as_mut().map(|reader| reader.try_send(seen));
             }
-            Event::Framing(framing) => heard.advice.set(framing.advice()),
+            Event::Framing(framing) => heard.framing.set(framing),
             Event::Failed(error) => {
                 loading.borrow_mut().take_if(|_| matches!(error, Error::Model(_)));
                 failed.take().map(|failed| failed.send(error));
@@ -82,15 +89,23 @@ pub struct Camera {
     failure: Shared<oneshot::Receiver<Error>>,
 }
 
+#[derive(Default)]
 struct Latest {
-    reader: RefCell<Option<mpsc::Sender<Sample>>>,
-    advice: Cell<Advice>,
+    reader: RefCell<Option<mpsc::Sender<Seen>>>,
+    framing: Cell<Framing>,
+    distance_mm: Cell<Option<f64>>,
 }
 
-pub struct Samples(mpsc::Receiver<Sample>);
+/// One frame. Only its sample is ever sent.
+pub struct Seen {
+    pub sample: Sample,
+    pub face_brightness: Option<f32>,
+}
+
+pub struct Samples(mpsc::Receiver<Seen>);
 
 impl Samples {
-    pub async fn next(&mut self) -> Sample {
+    pub async fn next(&mut self) -> Seen {
         self.0.select_next_some().await
     }
 }
@@ -104,7 +119,17 @@ impl Camera {
     }
 
     pub fn advice(&self) -> Advice {
-        self.latest.advice.get()
+        self.latest.framing.get().advice()
+    }
+
+    /// Of the face, when it was last seen.
+    pub fn distance_mm(&self) -> Option<f64> {
+        self.latest.distance_mm.get()
+    }
+
+    /// Takes whoever now sits in front of it for the participant.
+    pub fn meet(&self) {
+        self.tracking.meet();
     }
 
     pub async fn failure(&self) -> Trouble {

@@ -6,12 +6,15 @@
 mod api;
 mod browser;
 mod camera;
+mod display;
 mod link;
+mod lookout;
 mod pages;
 mod pause;
 mod preload;
 mod presenter;
 mod recording_phase;
+mod slumber;
 mod steps;
 mod storage;
 mod stream;

@@ -1,24 +1,27 @@
 //! Presents the steps in full screen, records them, and handles what interrupts them.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell, RefMut};
 
 use futures::FutureExt;
 use leptos::prelude::{document, window};
 use tacit_gaze::geometry::Screen;
 use tacit_gaze::sample::{Gap, Reading};
+use tacit_gaze::warmup::refresh::Refresh;
 use tacit_protocol::Problem;
 use tacit_protocol::event::EventKind;
 use tacit_protocol::study::{Outcome, Text};
 
 use crate::browser::{self, Events, Sleep, first};
-use crate::camera::Camera;
-use crate::pause;
+use crate::camera::{Camera, Seen};
+use crate::display::Display;
+use crate::lookout::Lookout;
 use crate::stream::Recorder;
 use crate::trouble::Trouble;
-use crate::ui::{self, Asked, Layer};
+use crate::ui::{Asked, Layer};
+use crate::{pause, slumber};
 
-/// How long the eyes may be missing before the participant is told.
-const LOST_MS: f64 = 2_500.0;
+/// A window takes up to this long to fill a screen.
+const SETTLING_MS: u32 = 700;
 
 /// After a pause this long, the camera goes off.
 const LONGEST_PAUSE_MS: u32 = 600_000;
@@ -28,6 +31,8 @@ pub enum Stop {
     Chosen(Outcome),
     Trouble(Trouble),
     Refused(Problem),
+    /// The window is now on another monitor, where the step is to begin again.
+    NewDisplay,
 }
 
 /// Something on the screen that can be interrupted.
@@ -52,16 +57,34 @@ impl<T> Act for Asked<T> {
 pub struct Presenter {
     width_mm: f64,
     size_estimated: bool,
-    recorder: Option<Recorder>,
+    /// The recorder, and the monitor of its run.
+    recording: Option<(Recorder, Display)>,
     recorded_screen: Cell<Option<Screen>>,
+    refresh: RefCell<Refresh>,
+    /// The frames that have come since they were last taken, while somebody wants them.
+    kept: RefCell<Option<Vec<Seen>>>,
 }
 
 impl Presenter {
     pub fn new() -> Self {
-        let reported = window().screen().and_then(|screen| screen.width());
-        let width_px = reported.map_or_else(|_| browser::viewport().width, f64::from);
-        let width_mm = Screen::estimated(width_px, width_px).width_mm;
-        Self { width_mm, size_estimated: true, recorder: None, recorded_screen: Cell::new(None) }
+        let width_px = Display::current().width_px();
+        Self {
+            width_mm: Screen::estimated(width_px, width_px).width_mm,
+            size_estimated: true,
+            recording: None,
+            recorded_screen: Cell::new(None),
+            refresh: RefCell::default(),
+            kept: RefCell::default(),
+        }
+    }
+
+    pub fn refresh(&self) -> RefMut<'_, Refresh> {
+        self.refresh.borrow_mut()
+    }
+
+    /// The frames since the last call. Further ones are kept only if `more` are wanted.
+    pub fn take_frames(&self, more: bool) -> Vec<Seen> {
+        self.kept.replace(more.then(Vec::new)).unwrap_or_default()
     }
 
     pub fn set_width_mm(&mut self, width_mm: f64) {
@@ -87,12 +110,12 @@ impl Presenter {
 
     /// Starts to record, in a run that began with `screen`.
     pub fn record_with(&mut self, recorder: Recorder, screen: Screen) {
-        self.recorder = Some(recorder);
+        self.recording = Some((recorder, Display::current()));
         self.recorded_screen.set(Some(screen));
     }
 
     pub fn record(&self, time_ms: f64, event: EventKind) {
-        if let Some(recorder) = &self.recorder {
+        if let Some((recorder, _)) = &self.recording {
             recorder.event(time_ms, event);
         }
     }
@@ -103,47 +126,60 @@ impl Presenter {
 
     /// Records the camera's samples for ever, and says so while they show no eyes.
     pub async fn follow<T>(&self, camera: &Camera) -> T {
-        let (mut seen_ms, mut prompt) = (browser::now_ms(), None);
-        let mut samples = camera.samples();
+        let (mut samples, mut lookout, mut was_clear) =
+            (camera.samples(), Lookout::default(), false);
         loop {
-            let mut sample = samples.next().await;
-            if !is_clear() {
+            let mut seen = samples.next().await;
+            // Whoever has just started or continued the study is the participant.
+            if !std::mem::replace(&mut was_clear, is_clear()) && was_clear {
+                camera.meet();
+            }
+            if !was_clear {
                 // What somebody does during a pause is no part of the study.
-                sample.reading = Reading::Gap(Gap::Hidden);
+                seen.sample.reading = Reading::Gap(Gap::Hidden);
             }
-            if matches!(sample.reading, Reading::Webcam(_) | Reading::Gap(Gap::Hidden)) {
-                (seen_ms, prompt) = (sample.time_ms, None);
-            } else if sample.time_ms - seen_ms > LOST_MS
-                && sample.reading != Reading::Gap(Gap::Dropped)
-            {
-                prompt.get_or_insert_with(|| ui::notice(Text::FaceLost));
+            lookout.see(&seen.sample);
+            if let Some((features, brightness)) = seen.sample.webcam().zip(seen.face_brightness) {
+                self.refresh().see(&features.head, brightness);
             }
-            if let Some(recorder) = &self.recorder {
-                recorder.sample(sample);
+            if let Some(kept) = &mut *self.kept.borrow_mut() {
+                kept.push(Seen { sample: seen.sample.clone(), ..seen });
+            }
+            if let Some((recorder, _)) = &self.recording {
+                recorder.sample(seen.sample);
             }
         }
     }
 
     /// Plays an act to its end. It plays only while it can be seen in full screen, and is told to
-    /// play again whenever the screen's size in pixels changes.
+    /// play again whenever the screen's size in pixels changes, or the computer wakes.
     pub async fn play<A: Act>(&self, act: &mut A) -> Result<A::Output, Stop> {
         loop {
             self.clear().await?;
+            if self.is_on_another_display() {
+                Sleep::new(SETTLING_MS).await;
+                if is_clear() && self.is_on_another_display() {
+                    return Err(Stop::NewDisplay);
+                }
+                continue;
+            }
             let screen = self.screen();
             if self.recorded_screen.replace(Some(screen)) != Some(screen) {
                 self.record_now(EventKind::Screen(screen));
             }
-            let interruption = async {
-                self.interruption(screen).await;
-                None
+            let interruption = self.interruption(screen).map(|()| Err(browser::now_ms()));
+            let playing = first(act.play(self).map(Ok), interruption);
+            let time_ms = match first(slumber::waking().map(Err), playing).await {
+                Ok(result) => return result,
+                Err(interrupted_ms) => interrupted_ms,
             };
-            if let Some(result) = first(async { Some(act.play(self).await) }, interruption).await {
-                return result;
-            }
-            let time_ms = browser::now_ms();
             act.pause(time_ms);
             self.record(time_ms, EventKind::Paused);
         }
+    }
+
+    fn is_on_another_display(&self) -> bool {
+        self.recording.as_ref().is_some_and(|(_, display)| !display.is_same(Display::current()))
     }
 
     async fn interruption(&self, screen: Screen) {

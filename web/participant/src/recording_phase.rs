@@ -12,6 +12,7 @@ use crate::camera::Camera;
 use crate::pages::{ready, screen_size};
 use crate::preload::Preload;
 use crate::presenter::{Presenter, Stop};
+use crate::steps::Returns;
 use crate::storage::{BrowserStorage, Credentials};
 use crate::stream::{Outbox, Recorder};
 use crate::{api, steps, ui};
@@ -24,10 +25,10 @@ pub struct RecordingPhase<'a> {
 }
 
 impl RecordingPhase<'_> {
-    /// A run has one camera from start to end. If that fails, the run ends, and only loading the
-    /// page again leads to another camera, with a new run that names it.
+    /// A run has one camera and one monitor from start to end. If the camera fails, only loading the
+    /// page again leads to another, with a new run that names it.
     ///
-    /// Also gives the number of the run, if one began. Whatever happens, the camera is off and
+    /// Also gives the number of the last run, if one began. Whatever happens, the camera is off and
     /// all that was recorded is in the outbox afterwards.
     pub async fn run(&self, camera: Camera) -> (Result<(), Stop>, Option<u32>) {
         let run = Cell::new(None);
@@ -56,36 +57,59 @@ impl RecordingPhase<'_> {
         ready::show(&self.credentials.receipt, preload.share(), preload.fetch(&remaining)).await?;
         browser::enter_full_screen().await;
 
-        let mut presenter = Presenter::new();
-        if !self.credentials.screen.is_some_and(|screen| presenter.adopt_size(screen)) {
-            if self.plan.presentation.measure_screen {
-                screen_size::measure(&mut presenter).await?;
+        let mut remaining = remaining.as_slice();
+        let has_calibrated =
+            self.plan.steps.iter().any(|it| is_done(&it.step.id) && steps::calibrates(it));
+        let mut returns = Returns::new(self.plan.presentation.warmup, has_calibrated);
+        let mut known = self.credentials.clone();
+        let mut _notice = None;
+        loop {
+            let (presenter, is_new_setup) = self.begin_run(camera, &mut known, run).await?;
+            _notice = None;
+            returns.begin_run(is_new_setup);
+            let all_steps = async {
+                while let [planned, rest @ ..] = remaining {
+                    steps::run(&presenter, self.plan, planned, &preload, &mut returns).await?;
+                    remaining = rest;
+                }
+                Ok(())
+            };
+            match first(all_steps, presenter.follow(camera)).await {
+                Err(Stop::NewDisplay) => {
+                    (known.screen, _notice) = (None, Some(ui::notice(Text::NewScreen)));
+                }
+                ended => return ended,
             }
-            self.storage.keep(&Credentials {
-                screen: Some(presenter.screen()),
-                ..self.credentials.clone()
-            });
         }
+    }
 
-        let waiting = ui::waiting(Text::Loading);
+    /// Also gives whether the screen or the camera is another than the one that was `known`.
+    async fn begin_run(
+        &self,
+        camera: &Camera,
+        known: &mut Credentials,
+        run: &Cell<Option<u32>>,
+    ) -> Result<(Presenter, bool), Stop> {
+        let (mut presenter, label) = (Presenter::new(), Some(camera.info().label));
+        let is_known_screen = known.screen.is_some_and(|screen| presenter.adopt_size(screen));
+        if !is_known_screen && self.plan.presentation.measure_screen {
+            screen_size::measure(&mut presenter, camera).await?;
+        }
+        let is_new_setup = !is_known_screen || known.camera != label;
+        (known.screen, known.camera) = (Some(presenter.screen()), label.clone());
+        self.storage.keep(known);
+
+        let _waiting = ui::waiting(Text::Loading);
         let setup = NewRun {
             clock_ms: browser::now_ms(),
             screen: presenter.screen(),
-            camera: Some(camera.info().label),
+            camera: label,
             rig: None,
             client: window().navigator().user_agent().ok(),
         };
         let number = api::begin_run(self.credentials, &setup).await.map_err(Stop::Refused)?.number;
         run.set(Some(number));
-        drop(waiting);
-
         presenter.record_with(Recorder::new(number, self.outbox.clone()), setup.screen);
-        let all_steps = async {
-            for planned in remaining {
-                steps::run(&presenter, self.plan, planned, &preload).await?;
-            }
-            Ok(())
-        };
-        first(all_steps, presenter.follow(camera)).await
+        Ok((presenter, is_new_setup))
     }
 }

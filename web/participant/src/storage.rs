@@ -19,12 +19,14 @@ pub struct Credentials {
     pub receipt: String,
     /// The screen as it was measured, so that nobody is asked twice.
     pub screen: Option<Screen>,
+    /// The name of the camera that was used last.
+    pub camera: Option<String>,
 }
 
 impl From<&Joined> for Credentials {
     fn from(joined: &Joined) -> Self {
         let (token, receipt) = (joined.token.clone(), joined.receipt.clone());
-        Self { session_id: joined.plan.session_id, token, receipt, screen: None }
+        Self { session_id: joined.plan.session_id, token, receipt, screen: None, camera: None }
     }
 }
 

@@ -186,6 +186,12 @@ pub fn scene(class: &str, element: &HtmlElement) -> Scene {
 #[must_use]
 pub struct Scene(HtmlElement);
 
+impl Scene {
+    pub fn set_style(&self, property: &str, value: &str) {
+        browser::set_style(&self.0, property, value);
+    }
+}
+
 impl Drop for Scene {
     fn drop(&mut self) {
         self.0.remove();

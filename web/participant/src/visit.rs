@@ -11,7 +11,7 @@ use crate::api::{self, Answer};
 use crate::camera::{self, Camera, Equipment};
 use crate::link::Link;
 use crate::pages::ending::Farewell;
-use crate::pages::{camera_check, consent, ending, withdrawal};
+use crate::pages::{camera_check, computer, consent, ending, withdrawal};
 use crate::presenter::Stop;
 use crate::recording_phase::RecordingPhase;
 use crate::storage::{BrowserStorage, Credentials, PendingJoin};
@@ -94,6 +94,10 @@ impl Visit {
         let is_missing = |name| self.link.parameters.get(name).is_none_or(String::is_empty);
         if !self.link.is_preview() && self.welcome.id_parameter.as_ref().is_some_and(is_missing) {
             return Ok(Farewell::brief(consent::without_id(&self.withdrawals).await));
+        }
+        if computer::is_needed() {
+            computer::ask().await;
+            return Ok(self.without_session(Outcome::Incompatible));
         }
         if let Err(trouble) = camera::check_browser() {
             trouble.reload_or_give_up().await;
@@ -190,6 +194,7 @@ impl Visit {
             Err(Stop::Chosen(outcome)) => outcome,
             Err(Stop::Refused(Problem { code: ProblemCode::StudyFull, .. })) => Outcome::Full,
             Err(Stop::Refused(problem)) => return Err(problem),
+            Err(Stop::NewDisplay) => return browser::reload().await,
             Err(Stop::Trouble(trouble)) => {
                 trouble.reload_or_give_up().await;
                 Outcome::Incompatible

@@ -130,12 +130,12 @@ impl Capture {
 
 impl Picture {
     /// The message for the worker, and what in it is transferred.
-    pub fn message(&self, time_ms: f64) -> (Array, Array) {
+    pub fn message(&self, time_ms: f64, meet: bool) -> (Array, Array) {
         let (picture, transfer): (&JsValue, _) = match self {
             Self::Frame(frame) => (frame, Array::of1(frame)),
             Self::Pixels(pixels) => (pixels, Array::new()),
         };
-        (Array::of2(picture, &time_ms.into()), transfer)
+        (Array::of3(picture, &time_ms.into(), &meet.into()), transfer)
     }
 }
 

@@ -1,7 +1,8 @@
 //! What passes between the page and the tracker's worker.
 //!
 //! The page sends the networks as a `Uint8Array`, and then one frame at a time as
-//! `[VideoFrame or ImageData, time_ms]`. The worker answers each message with a [`Reply`].
+//! `[VideoFrame or ImageData, time_ms, meet]`, where `meet` has it take the largest face for the
+//! participant's. The worker answers each message with a [`Reply`].
 
 use js_sys::Uint8Array;
 use serde::{Deserialize, Serialize};

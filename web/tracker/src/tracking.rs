@@ -46,6 +46,7 @@ struct Run {
     timer: Cell<i32>,
     last_frame_ms: Cell<Option<f64>>,
     checks_since_reply: Cell<u32>,
+    meet: Cell<bool>,
     stopped: Cell<bool>,
 }
 
@@ -76,6 +77,7 @@ impl Tracker {
                 timer: Cell::new(0),
                 last_frame_ms: Cell::new(None),
                 checks_since_reply: Cell::new(0),
+                meet: Cell::new(true),
                 stopped: Cell::new(false),
             }
         });
@@ -92,6 +94,11 @@ impl Tracker {
 impl Tracking {
     pub fn camera(&self) -> &Camera {
         &self.0.camera
+    }
+
+    /// Takes the largest face from now on for the participant's, as it does at the start.
+    pub fn meet(&self) {
+        self.0.meet.set(true);
     }
 }
 
@@ -153,7 +160,7 @@ impl Run {
     }
 
     async fn track(self: Rc<Self>, time_ms: f64, picture: Picture) {
-        let (message, transfer) = picture.message(time_ms);
+        let (message, transfer) = picture.message(time_ms, self.meet.take());
         let reading = match self.tracker.ask(&message, &transfer).await {
             Ok(Reply::Tracked(reading, framing)) => {
                 self.emit(Event::Framing(framing));

@@ -47,6 +47,9 @@ async fn answer(state: &mut Option<State>, message: JsValue) -> Reply {
         };
     };
     let message: Array = message.unchecked_into();
+    if message.get(2).is_truthy() {
+        tracker.meet();
+    }
     let Some(frame) = pixels.read(message.get(0)).await else { return Reply::SendPixels };
     let reading = tracker.track(&frame, message.get(1).as_f64().unwrap_or_default());
     Reply::Tracked(reading, tracker.framing())

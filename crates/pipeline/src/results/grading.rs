@@ -12,6 +12,7 @@ use uuid::Uuid;
 
 use crate::analysis::Recipe;
 use crate::quality::QualityMeasures;
+use crate::trial_quality::is_late;
 
 /// The worst that is still good, and the worst that is still fair.
 const ERROR_DEG: [f64; 2] = [3.0, 5.0];
@@ -96,6 +97,19 @@ fn grade(measures: &QualityMeasures) -> (Grade, Vec<String>) {
         let uncalibrated = measures.setups.iter().filter(|setup| !setup.ready).count();
         let ending = if uncalibrated > 0 { ", and a part has no calibration" } else { "" };
         marks.push((Grade::Fair, format!("The camera or the screen changed on the way{ending}.")));
+    }
+    if let Some(late_ms) = measures.fitted_lag_ms.filter(|&ms| is_late(ms, measures.lag_ms)) {
+        let lag_ms = measures.lag_ms;
+        let reason = format!(
+            "The gaze is {late_ms:.0} ms late, and its times are corrected by only {lag_ms:.0} ms."
+        );
+        marks.push((Grade::Poor, reason));
+    }
+    if measures.correction.only_eye.is_some() {
+        marks.push((
+            Grade::Fair,
+            "One eye was often covered, so only the other is used.".to_owned(),
+        ));
     }
     marks.retain(|mark| mark.0 != Grade::Good);
     marks.sort_by_key(|mark| std::cmp::Reverse(mark.0));

@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
-use tacit_gaze::{Method, warmup};
+use tacit_gaze::Method;
 use tacit_protocol::analysis::{AnalysisSettings, Distribution, ExclusionRules};
 use tacit_protocol::study::{Design, StepKind};
 
@@ -112,10 +112,7 @@ impl Methods<'_> {
             let count = self.included().filter(holds).count();
             (count > 0).then(|| format!("{what}{}", self.share(count)))
         };
-        let warm_up = format!(
-            "a warm-up of {:.0} s in which a moving target, a firefly, crossed the screen",
-            warmup::DURATION_MS / 1000.0
-        );
+        let warm_up = "a warm-up in which a moving target, a firefly, crossed the screen";
         let is_fused = |method| method == Method::Fused;
         let used = [
             given(&format!("the known path of {warm_up}"), is_fused, |on| on.warm_up),
@@ -238,24 +235,38 @@ impl Methods<'_> {
             camera_lag_ms,
             include_cut_short,
             max_trial_data_loss,
+            max_trial_expected_error_deg,
         } = recipe.settings;
         let own = self
             .included()
             .filter(|entry| entry.result.is_some_and(|result| result.recipe == *recipe));
-        let lags_ms: Vec<_> =
-            own.filter_map(|entry| Some(entry.measures.as_ref()?.lag_ms)).collect();
+        let own: Vec<_> = own.filter_map(|entry| entry.measures.as_ref()).collect();
+        let lags_ms: Vec<_> = own.iter().map(|measures| measures.lag_ms).collect();
+        let measured_ms: Vec<_> =
+            own.iter().filter_map(|measures| measures.camera_lag_ms).collect();
+        let measured = spread(measured_ms.iter().copied(), " ms").map(|lag| {
+            let others = match own.len() - measured_ms.len() {
+                0 => String::new(),
+                count => format!("; in {} it could not be measured, and {camera_lag_ms} ms was assumed", sessions(count)),
+            };
+            format!("Times were corrected for the equipment's latency of {lag}, measured from the screen's light on the face{others}{whom}.")
+        });
+        let has_limit = max_trial_expected_error_deg < 90.0
+            && own.iter().any(|one| one.expected_error_deg.is_some());
         let lag =
             spread(lags_ms.iter().copied(), " ms").filter(|_| lags_ms.iter().any(|&ms| ms != 0.0));
         let left_out = [
             (!include_cut_short).then(|| "were cut short".to_owned()),
             (max_trial_data_loss < 1.0)
                 .then(|| format!("had over {} data loss", percent(max_trial_data_loss))),
+            has_limit
+                .then(|| format!("had an expected error over {max_trial_expected_error_deg}°")),
         ];
         let left_out: Vec<_> = left_out.into_iter().flatten().collect();
         let sentences = [
             lag.map(|lag| match recipe.uses_fitted_lag() {
                 true => format!("Times were corrected by each participant's fitted latency of {lag}, which holds their eyes' own delay as well as the camera's{whom}."),
-                false => format!("Times were corrected for an assumed camera latency of {camera_lag_ms} ms, the same for everyone{whom}."),
+                false => measured.unwrap_or_else(|| format!("Times were corrected for an assumed camera latency of {camera_lag_ms} ms, the same for everyone{whom}.")),
             }),
             Some(format!(
                 "Fixations were found by dispersion, scaled to each participant's noise, and lasted at least {min_fixation_ms} ms, through gaps of up to {max_gap_ms} ms; neighbours closer than {merge_distance_deg}° were merged{whom}."

@@ -12,7 +12,7 @@ use super::{POSITION, STIMULUS, STIMULUS_NAME, TRIAL, TRIAL_MEASURES, TRIAL_NAME
 /// The table for statistics: a row for each session, trial and area.
 pub const AREAS: Table = Table {
     name: "areas",
-    rows: Rows::OfIncluded(areas),
+    rows: Rows::IncludedSessions(areas),
     own_columns: || {
         let own = [
             TRIAL,
@@ -40,7 +40,7 @@ pub const AREAS: Table = Table {
 
 pub const AREA_SHAPES: Table = Table {
     name: "area_shapes",
-    rows: Rows::OfStudy(shapes),
+    rows: Rows::Study(shapes),
     own_columns: || {
         const FRACTION: Kind = Kind::Number(9);
         columns(&[

@@ -9,8 +9,11 @@ const EXACT: Kind = Kind::Number(7);
 const EYES: [&str; 2] = ["image_left", "image_right"];
 const PER_EYE: usize = 15 + GRID_ROWS * GRID_COLUMNS + 5 + EMBEDDING;
 
-pub const FEATURES: Table =
-    Table { name: "features", rows: Rows::OfIncluded(features), own_columns: feature_columns };
+pub const FEATURES: Table = Table {
+    name: "features",
+    rows: Rows::IncludedSessions(features),
+    own_columns: feature_columns,
+};
 
 fn feature_columns() -> Vec<Column> {
     let position = "Between the eyes, in millimetres from the lens: right, down and ahead.";

@@ -33,9 +33,9 @@ const STIMULUS_TIME: Described = (
 
 pub const GAZE: Table = Table {
     name: "gaze",
-    rows: Rows::OfIncluded(gaze),
+    rows: Rows::IncludedSessions(gaze),
     own_columns: || {
-        let status = "ok, off_screen (x and y are kept), or why there is no gaze: blink, no_face, eyes_hidden, too_far, too_dark, dropped, hidden, unreadable or uncalibrated.";
+        let status = "ok, off_screen (x and y are kept), or why there is no gaze: blink, no_face, other_face, frozen_camera, eye_covered, eyes_hidden, too_far, too_dark, dropped, hidden, unreadable or uncalibrated.";
         let own = [TRIAL, STIMULUS, TIME, STIMULUS_TIME, ("status", Kind::Text, status)];
         columns(&[own.as_slice(), &POSITION].concat())
     },
@@ -43,7 +43,7 @@ pub const GAZE: Table = Table {
 
 pub const FIXATIONS: Table = Table {
     name: "fixations",
-    rows: Rows::OfIncluded(fixations),
+    rows: Rows::IncludedSessions(fixations),
     own_columns: || {
         let duration =
             ("duration", Kind::Number(1), "Milliseconds; the times are those of its start.");

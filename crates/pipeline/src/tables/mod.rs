@@ -46,12 +46,22 @@ const STIMULUS_NAME: Described = (
     Kind::Text,
     "The name of the video's or picture's file, or else the same as stimulus.",
 );
-const TRIAL_MEASURES: [Described; 3] = [
+const TRIAL_MEASURES: [Described; 5] = [
     ("trial_duration", Kind::Number(1), "Milliseconds of the stimulus that were seen."),
     ("trial_data_loss", Kind::Number(4), "The share of the trial without gaze."),
     (
         "trial_exclusion",
         Kind::Text,
-        "Why the trial does not count: cut_short or data_loss. Missing if it counts.",
+        "Why the trial does not count: cut_short, data_loss or expected_error. Missing if it counts.",
+    ),
+    (
+        "trial_expected_error_deg",
+        Kind::Number(4),
+        "The error that the calibration predicts for this trial's frames. Not a measurement.",
+    ),
+    (
+        "trial_flags",
+        Kind::Text,
+        "What happened in the trial, with spaces between: no_face, other_face, frozen_camera, eyes_covered, too_dark, looked_away, moved, appearance_changed, paused or late.",
     ),
 ];

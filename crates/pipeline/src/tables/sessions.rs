@@ -12,7 +12,7 @@ const DEGREES: Kind = Kind::Number(4);
 
 pub const QUALITY: Table = Table {
     name: "quality",
-    rows: Rows::OfAll(quality),
+    rows: Rows::AllSessions(quality),
     own_columns: || {
         columns(&[
             ("included", Kind::Boolean, "Whether the session is in the tables of gaze."),
@@ -102,13 +102,31 @@ pub const QUALITY: Table = Table {
                 DEGREES,
                 "The distance within which neighbouring fixations were merged.",
             ),
+            (
+                "lag_measured",
+                Kind::Boolean,
+                "Whether the equipment's lag was measured. If not, lag_ms is the study's one value.",
+            ),
+            (
+                "eye_delay_ms",
+                Kind::Number(1),
+                "How far the eyes trailed what they followed, where the lag was measured. It is left in the times.",
+            ),
+            (
+                "mirrored",
+                Kind::Boolean,
+                "Whether the camera gave a mirror image, which was corrected.",
+            ),
+            ("eyes_used", Kind::Integer, "2, or 1 where the other was often covered."),
+            ("device", Kind::Text, "The kind of device and its system, as the browser gave them."),
+            ("browser", Kind::Text, "The browser and its version, or the name of another client."),
         ])
     },
 };
 
 pub const SETUPS: Table = Table {
     name: "setups",
-    rows: Rows::OfIncluded(setups),
+    rows: Rows::IncludedSessions(setups),
     own_columns: || {
         columns(&[
             ("setup", Kind::Integer, "A combination of camera and screen, numbered from 1."),
@@ -138,7 +156,7 @@ pub const SETUPS: Table = Table {
 
 pub const ANSWERS: Table = Table {
     name: "answers",
-    rows: Rows::OfAll(answers),
+    rows: Rows::AllSessions(answers),
     own_columns: || {
         columns(&[
             TRIAL,
@@ -163,7 +181,7 @@ pub const ANSWERS: Table = Table {
 
 pub const RECRUITMENT: Table = Table {
     name: "recruitment",
-    rows: Rows::OfAll(recruitment),
+    rows: Rows::AllSessions(recruitment),
     own_columns: || {
         columns(&[
             ("name", Kind::Text, "external_id, or a parameter of the participant's link."),
@@ -216,6 +234,12 @@ fn quality(Input { study, entry, .. }: Input, emit: Emit) -> Result<()> {
         recipe.map(|recipe| recipe.settings.min_fixation_ms),
         recipe.map(|recipe| recipe.settings.max_gap_ms),
         recipe.map(|recipe| recipe.settings.merge_distance_deg),
+        measures.map(|measures| measures.camera_lag_ms.is_some()),
+        measure(|measures| measures.eye_delay_ms),
+        measures.map(|measures| measures.correction.mirrored),
+        measures.map(|measures| 2 - u32::from(measures.correction.only_eye.is_some())),
+        row.device.as_ref(),
+        row.browser.as_ref(),
     ])
 }
 

@@ -11,7 +11,7 @@ use super::{POSITION, REVISION, STIMULUS, STIMULUS_NAME, TRIAL, TRIAL_MEASURES, 
 
 pub const STIMULI: Table = Table {
     name: "stimuli",
-    rows: Rows::OfIncluded(stimuli),
+    rows: Rows::IncludedSessions(stimuli),
     own_columns: || {
         columns(
             &[
@@ -23,13 +23,13 @@ pub const STIMULI: Table = Table {
     },
 };
 
-pub(super) fn trial_measures(
-    trial: Option<&StoredTrial>,
-) -> [Value<'static>; TRIAL_MEASURES.len()] {
+pub(super) fn trial_measures(trial: Option<&StoredTrial>) -> [Value<'_>; TRIAL_MEASURES.len()] {
     row![
         trial.map(|trial| trial.scanpath.duration_ms),
         trial.and_then(|trial| trial.scanpath.data_loss),
         trial.and_then(|trial| trial.exclusion).map(TrialExclusion::name),
+        trial.and_then(|trial| trial.expected_error_deg),
+        trial.and_then(|trial| trial.flags.as_ref()),
     ]
 }
 

@@ -7,7 +7,7 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 use tacit_gaze::measures::Area;
 use tacit_gaze::{Method, Sample};
-use tacit_protocol::analysis::{ExclusionRules, TrialExclusion};
+use tacit_protocol::analysis::{ExclusionRules, TrialExclusion, TrialQuality};
 use tacit_protocol::study::{Design, Step};
 use tacit_protocol::timeline::{Answer, StepSpan, Timeline};
 use uuid::Uuid;
@@ -50,7 +50,24 @@ pub struct Frozen {
 pub struct StoredTrial {
     pub surface: String,
     pub exclusion: Option<TrialExclusion>,
+    pub expected_error_deg: Option<f64>,
+    /// Their names, with spaces between.
+    pub flags: Option<String>,
     pub scanpath: Scanpath,
+}
+
+impl StoredTrial {
+    pub fn new(
+        surface: String,
+        exclusion: Option<TrialExclusion>,
+        quality: &TrialQuality,
+        scanpath: Scanpath,
+    ) -> Self {
+        let flags = Vec::from_iter(quality.flags.iter().map(|flag| flag.name())).join(" ");
+        let (expected_error_deg, flags) =
+            (quality.expected_error_deg, (!flags.is_empty()).then_some(flags));
+        Self { surface, exclusion, expected_error_deg, flags, scanpath }
+    }
 }
 
 /// Reads one session's data at a time. A session that was erased meanwhile has none.

@@ -48,11 +48,11 @@ pub struct Table {
 }
 
 pub(super) enum Rows {
-    OfIncluded(fn(Input, Emit) -> Result<()>),
+    IncludedSessions(fn(Input, Emit) -> Result<()>),
     /// Of excluded sessions too.
-    OfAll(fn(Input, Emit) -> Result<()>),
+    AllSessions(fn(Input, Emit) -> Result<()>),
     /// Of no session.
-    OfStudy(fn(&Study, Emit) -> Result<()>),
+    Study(fn(&Study, Emit) -> Result<()>),
 }
 
 pub(super) fn columns(described: &[Described]) -> Vec<Column> {
@@ -64,8 +64,8 @@ pub(super) fn columns(described: &[Described]) -> Vec<Column> {
 impl Table {
     pub fn columns(&self) -> Vec<Column> {
         let mut all = match self.rows {
-            Rows::OfStudy(_) => Vec::new(),
-            Rows::OfIncluded(_) | Rows::OfAll(_) => columns(&[
+            Rows::Study(_) => Vec::new(),
+            Rows::IncludedSessions(_) | Rows::AllSessions(_) => columns(&[
                 ("subject", Kind::Text, "The participant's pseudonym."),
                 ("session", Kind::Text, "The session's id."),
                 (
@@ -81,9 +81,9 @@ impl Table {
 
     pub fn rows(&self, study: &Study, sessions: &dyn Sessions, emit: Emit) -> Result<()> {
         let (session_rows, with_excluded) = match self.rows {
-            Rows::OfStudy(rows) => return rows(study, emit),
-            Rows::OfIncluded(rows) => (rows, false),
-            Rows::OfAll(rows) => (rows, true),
+            Rows::Study(rows) => return rows(study, emit),
+            Rows::IncludedSessions(rows) => (rows, false),
+            Rows::AllSessions(rows) => (rows, true),
         };
         for entry in
             study.entries.iter().filter(|entry| with_excluded || entry.quality.is_included())

@@ -2,6 +2,7 @@
 
 mod lag;
 mod pages;
+mod rooms;
 mod setups;
 
 use std::collections::HashMap;

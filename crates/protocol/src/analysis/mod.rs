@@ -10,6 +10,7 @@ mod overview;
 mod quality;
 mod report;
 mod settings;
+mod trial_quality;
 
 pub use areas::{AreaResult, AreaResults, Areas, ConditionResult};
 pub use frozen::{Analysis, ExportFormat, ExportQuery, MethodsParagraph, NewAnalysis};
@@ -24,10 +25,11 @@ pub use quality::{
 };
 pub use report::{CurvePoint, HeadPoint, LearningCurve, ReportQuery, SessionReport};
 use serde::{Deserialize, Serialize};
-pub use settings::{AnalysisSettings, AnalysisStatus, TrialExclusion};
+pub use settings::{AnalysisSettings, AnalysisStatus};
 pub use tacit_gaze::measures::{
     Area, Estimate, Keyframe, Length, Region, Shape, TargetResult, Validation,
 };
+pub use trial_quality::{TrialExclusion, TrialFlag, TrialQuality, TrialStanding};
 use uuid::Uuid;
 
 /// Whose data a view shows. Excluded sessions are left out of gaze views, unless named here.

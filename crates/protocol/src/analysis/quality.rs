@@ -40,6 +40,12 @@ pub struct SessionQuality {
     pub rate_hz: Option<f64>,
     /// Whether the screen's size is a guess, which makes all degrees estimates.
     pub degrees_estimated: bool,
+    /// Such as `Computer, Windows 10` or `Phone or tablet, Android`, by what its last run's browser said.
+    #[serde(default)]
+    pub device: Option<String>,
+    /// Its name and version, or the name that another client gave itself.
+    #[serde(default)]
+    pub browser: Option<String>,
     /// The latest complete calibration by each method.
     pub methods: Vec<MethodError>,
     pub exclusion: Option<Exclusion>,

@@ -29,6 +29,12 @@ pub struct SessionReport {
     pub rate_hz: Option<f64>,
     /// The median distance from the screen.
     pub distance_mm: Option<f64>,
+    /// The equipment's lag, if the warm-up's light could measure it.
+    #[serde(default)]
+    pub camera_lag_ms: Option<f64>,
+    /// How far the eyes trailed what they followed, which is known only with that lag.
+    #[serde(default)]
+    pub eye_delay_ms: Option<f64>,
     /// At most 300 positions, evenly spread.
     pub head: Vec<HeadPoint>,
 }

@@ -16,12 +16,14 @@ pub struct AnalysisSettings {
     pub max_gap_ms: f64,
     /// Neighbouring fixations are merged if closer than this, or than the noise lets one tell.
     pub merge_distance_deg: f64,
-    /// How late a webcam's frames are taken to be. Everyone's times are corrected by it alike.
+    /// How late a webcam's frames are taken to be, wherever the warm-up could not measure it.
     pub camera_lag_ms: f64,
     /// Whether a trial that the participant did not see to its end counts in the results.
     pub include_cut_short: bool,
     /// A trial counts only if at most this share of it, from 0 to 1, is without gaze.
     pub max_trial_data_loss: f64,
+    /// A trial counts only if its expected error is at most this, where the method gives one.
+    pub max_trial_expected_error_deg: f64,
 }
 
 impl Default for AnalysisSettings {
@@ -34,6 +36,7 @@ impl Default for AnalysisSettings {
             camera_lag_ms: 50.0,
             include_cut_short: false,
             max_trial_data_loss: 0.5,
+            max_trial_expected_error_deg: 6.0,
         }
     }
 }
@@ -46,6 +49,7 @@ impl AnalysisSettings {
             ("merge_distance_deg", self.merge_distance_deg, 10.0),
             ("camera_lag_ms", self.camera_lag_ms, 1_000.0),
             ("max_trial_data_loss", self.max_trial_data_loss, 1.0),
+            ("max_trial_expected_error_deg", self.max_trial_expected_error_deg, 90.0),
         ];
         let fault = |(field, value, max)| FieldError::unless_up_to(field, value, max);
         ranges.into_iter().filter_map(fault).collect()
@@ -67,24 +71,4 @@ pub struct AnalysisStatus {
     pub other_method: u32,
     /// Waiting to be analysed.
     pub pending: u32,
-}
-
-/// Why a trial does not count in the results.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum TrialExclusion {
-    /// The participant did not see it to its end.
-    CutShort,
-    /// Too much of it is without gaze.
-    DataLoss,
-}
-
-impl TrialExclusion {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::CutShort => "cut_short",
-            Self::DataLoss => "data_loss",
-        }
-    }
 }

@@ -59,6 +59,19 @@ impl Design {
             "design.recruitment.exits",
             "A redirect must begin with https:// or http:// and a host name.",
         );
+        if let Some(gate) = self.presentation.warmup.gate {
+            let field = "design.presentation.warmup.gate";
+            faults.require(
+                (1.0..=10.0).contains(&gate.max_error_deg) && (1..=5).contains(&gate.attempts),
+                field,
+                "A quality gate needs an error from 1° to 10°, and 1 to 5 attempts.",
+            );
+            faults.require(
+                self.steps.iter().any(|step| step.kind == StepKind::Warmup),
+                field,
+                "A quality gate judges the warm-up, and the study has none.",
+            );
+        }
         faults.0
     }
 }

@@ -31,6 +31,42 @@ pub struct Presentation {
     pub measure_screen: bool,
     /// Whether to offer a live gaze dot at the end.
     pub live_gaze: bool,
+    pub warmup: WarmupOptions,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct WarmupOptions {
+    /// Whether the firefly chimes wherever it lands, which holds children's attention.
+    pub sound: bool,
+    /// Whether it comes back for a few seconds between steps, after a change of posture or light,
+    /// or a long stretch with nothing to fit on.
+    pub refresh: bool,
+    pub gate: Option<QualityGate>,
+}
+
+/// Someone whose warm-up is not good enough is given advice and tries again, and is then screened out.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct QualityGate {
+    /// Of a rough fit in the browser, at the firefly's stops.
+    pub max_error_deg: f64,
+    /// The first one included.
+    pub attempts: u32,
+}
+
+impl Default for WarmupOptions {
+    fn default() -> Self {
+        Self { sound: false, refresh: true, gate: None }
+    }
+}
+
+impl Default for QualityGate {
+    fn default() -> Self {
+        Self { max_error_deg: tacit_gaze::warmup::progress::GOOD_DEG, attempts: 2 }
+    }
 }
 
 impl Default for Design {
@@ -56,6 +92,7 @@ impl Default for Presentation {
             texts: BTreeMap::new(),
             measure_screen: true,
             live_gaze: true,
+            warmup: WarmupOptions::default(),
         }
     }
 }

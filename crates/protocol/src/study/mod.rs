@@ -11,7 +11,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-pub use design::{Design, Presentation};
+pub use design::{Design, Presentation, QualityGate, WarmupOptions};
 pub use recruitment::{Exit, Outcome, Platform, Recruitment};
 pub use settings::{Retention, StudySettings};
 pub use step::{AnswerFormat, Question, SiteSource, Step, StepKind, TargetPattern};

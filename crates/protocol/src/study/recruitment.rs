@@ -30,7 +30,7 @@ pub enum Platform {
     Qualtrics,
 }
 
-/// None of them depends on how good a calibration is.
+/// Only `screened_out` depends on how good the tracking is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Default, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
@@ -47,6 +47,8 @@ pub enum Outcome {
     LeftEarly,
     /// The person stopped and had their data deleted.
     Withdrawn,
+    /// The warm-up did not pass the study's quality gate.
+    ScreenedOut,
 }
 
 #[derive(Clone, Debug, PartialEq, Default, Serialize, Deserialize)]
@@ -60,13 +62,14 @@ pub struct Exit {
 }
 
 impl Outcome {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Completed,
         Self::Declined,
         Self::Incompatible,
         Self::Full,
         Self::LeftEarly,
         Self::Withdrawn,
+        Self::ScreenedOut,
     ];
 
     /// Whether it can come about before anybody has joined.

@@ -164,6 +164,14 @@ impl StepKind {
         }
     }
 
+    /// Whether it is something to watch, which a calibration can be fitted on.
+    pub fn is_stimulus(&self) -> bool {
+        matches!(
+            self,
+            Self::Warmup | Self::Video { .. } | Self::Picture { .. } | Self::Website { .. }
+        )
+    }
+
     pub fn stimulus_mut(&mut self) -> Option<&mut Uuid> {
         match self {
             Self::Video { stimulus, .. }

@@ -33,6 +33,12 @@ texts! {
     Start "start" "Start"
     Back "back" "Back"
 
+    ComputerTitle "computer_title" "Please use a computer"
+    ComputerBody "computer_body" "This study needs a laptop or a desktop computer with a webcam. It cannot run on a phone or a tablet. Nothing about you has been recorded.\n\n\
+        Open this link on a computer to take part."
+    CopyLink "copy_link" "Copy the link"
+    LinkCopied "link_copied" "The link is copied."
+
     ConsentTitle "consent_title" "Before you begin"
     ConsentBody "consent_body" "This study uses your webcam to work out where on the screen you look.\n\n\
         No video and no picture of your face leaves your computer. What is sent, for each camera \
@@ -64,6 +70,7 @@ texts! {
     AdviceCloser "advice_closer" "Move a little closer."
     AdviceFurther "advice_further" "Move back a little."
     AdviceCentre "advice_centre" "Bring your face to the middle of the picture."
+    AdviceCovered "advice_covered" "Something hides one of your eyes. If you can, move hair or a hand away from it."
     AdviceGood "advice_good" "That looks good."
 
     ReadyTitle "ready_title" "Ready to start"
@@ -82,6 +89,14 @@ texts! {
     DiagonalLabel "diagonal_label" "Diagonal in inches"
     SizeUnknown "size_unknown" "I do not know"
 
+    SizeUnlikely "size_unlikely" "That would be a very large screen for how near you sit. Please measure it once more."
+    NewScreen "new_screen" "The study is now on another screen. Make sure that the camera is above the middle of this one."
+
+    GateTitle "gate_title" "Let us try that again"
+    GateBody "gate_body" "We could not follow your eyes well enough.\n\n\
+        Sit about an arm's length from the screen, with light on your face and none behind you. If \
+        your glasses reflect the screen, tilt it a little. Then keep your eyes on the firefly."
+
     VideoTitle "video_title" "A video is next"
     VideoBody "video_body" "It has sound."
     TaskTitle "task_title" "Your task on the next website"
@@ -93,6 +108,8 @@ texts! {
     MovingTargetBody "moving_target_body" "A dot will glide over the screen. Follow it with your eyes."
 
     FaceLost "face_lost" "We cannot see your eyes. Please face the screen."
+    OtherFace "other_face" "We cannot see you where you sat. Please sit as before, or press Esc and then continue."
+    CameraFrozen "camera_frozen" "The camera's picture has frozen. Close other programs that use the camera, or reload this page."
     Reconnecting "reconnecting" "No connection to the study. Trying again…"
     Pause "pause" "Pause"
     PausedTitle "paused_title" "The study is paused"
@@ -116,6 +133,8 @@ texts! {
     PlaceLostBody "place_lost_body" "The study filled up while you were away. What was recorded until then is saved, and your camera is off. Thank you for your time."
     LeftEarlyTitle "left_early_title" "You have stopped"
     LeftEarlyBody "left_early_body" "What was recorded so far is saved, and your camera is off. Thank you for your time."
+    ScreenedOutTitle "screened_out_title" "The study ends here"
+    ScreenedOutBody "screened_out_body" "We could not follow your eyes well enough with this camera and light. That is not your fault. Your camera is off. Thank you for trying."
     CodeLabel "code_label" "Your completion code"
     Redirecting "redirecting" "Taking you back in {seconds} s."
     Return "return" "Return now"

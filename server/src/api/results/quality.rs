@@ -5,6 +5,7 @@ use axum::extract::{Query, State};
 use axum::http::StatusCode;
 use tacit_protocol::analysis::{
     ExclusionRules, ManualExclusion, Overview, QualityQuery, QualitySort, Scope, SessionQuality,
+    TrialStanding,
 };
 use tacit_protocol::session::Session;
 use tacit_protocol::{Paged, Paging};
@@ -22,6 +23,7 @@ pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(get_overview))
         .routes(routes!(list_quality))
+        .routes(routes!(list_trial_quality))
         .routes(routes!(get_exclusion_rules, set_exclusion_rules))
         .routes(routes!(set_manual_exclusion, remove_manual_exclusion))
 }
@@ -44,6 +46,26 @@ async fn get_overview(
     let overview =
         async { Ok(tacit_pipeline::results::overview(method, design, &set.within(&scope))) };
     Ok(Json(Overview::clone(&*app.caches.small.get((&set.stamp, &scope), overview).await?)))
+}
+
+/// List each trial's expected error and flags, and why it does not count
+#[utoipa::path(get, path = "/studies/{id}/trial-quality", params(Scope, Paging), responses((status = 200, body = Paged<TrialStanding>)))]
+async fn list_trial_quality(
+    State(app): State<App>,
+    access: Viewer,
+    Query(scope): Query<Scope>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Paged<TrialStanding>>> {
+    let set = AnalysisSet::of(&app, &access.study, &scope).await?;
+    let results =
+        Vec::from_iter(set.within(&scope).iter().filter_map(|entry| Some(entry.result?.id)));
+    let total = sql("select count(*) from trials where result_id = any($1)").bind(&results);
+    let total = total.values(&app.db).await?.pop().unwrap_or(0);
+    let trials = sql("select session_id, surface_id, duration_ms, exclusion, quality
+         from trials join results on id = result_id where result_id = any($1)
+         order by session_id, surface_id limit $2 offset $3");
+    let trials = trials.bind(&results).bind(paging.limit()).bind(paging.offset());
+    Ok(Json(paging.page(trials.all(&app.db).await?, total)))
 }
 
 /// List the quality of a study's sessions

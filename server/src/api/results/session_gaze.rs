@@ -64,7 +64,12 @@ async fn get_gaze(
         chosen.as_ref().map_or(timeline.screen, |(document, _)| document.calibration.screen);
     let gaze: Vec<_> = match chosen {
         Some((document, recipe)) => {
-            let lag_ms = recipe.lag_ms(document.calibration.lag_ms, viewing.viewing.rig.is_some());
+            let measured_ms = timeline.camera_lag_ms(document.other_setups.len() + 1);
+            let lag_ms = recipe.lag_ms(
+                document.calibration.lag_ms,
+                measured_ms,
+                viewing.viewing.rig.is_some(),
+            );
             let gaze =
                 calibration::gaze(&app.db, document, Arc::new(viewing)).await?.with_lag(lag_ms);
             gaze.samples.into_iter().map(|sample| (sample.time_ms, sample.gaze)).collect()

@@ -4,6 +4,7 @@ mod calibration;
 mod interruptions;
 mod live_site;
 mod obstacles;
+mod rooms;
 mod timing;
 mod whole_study;
 mod withdrawal;

@@ -5,7 +5,7 @@ use tacit_gaze::methods::choi::ChoiSettings;
 use tacit_gaze::methods::wang_ji::{Kappa, Variant, WangJiSettings};
 use tacit_gaze::methods::{MapSource, Settings};
 use tacit_protocol::calibration::Recalibrate;
-use tacit_protocol::study::{Design, Step, StepKind};
+use tacit_protocol::study::{Design, QualityGate, Step};
 
 use super::{Draft, beside, editable, group};
 use crate::api;
@@ -51,7 +51,41 @@ pub fn section(draft: Draft) -> AnyView {
             about_fit,
             draft.design.keyed(|all| all, move |all| fitted(draft, all))
         ),
+        group(
+            draft,
+            "The warm-up",
+            "It ends once a person has followed it well enough.",
+            warmup(draft)
+        ),
         method_settings(draft),
+    ]
+}
+
+fn warmup(draft: Draft) -> AnyView {
+    let options = draft.design.part(|design| &mut design.presentation.warmup);
+    let has_gate =
+        options.map(|all| all.gate.is_some(), |all, on| all.gate = on.then(QualityGate::default));
+    let gate = options
+        .map(|all| all.gate.unwrap_or_default(), |all, gate| all.gate = all.gate.and(Some(gate)));
+    let limits = move || {
+        beside(views![
+            Field::new("Largest error to pass (°)")
+                .hint("Of a rough fit at the firefly's stops.")
+                .number(1.0..=10.0, gate.part(|all| &mut all.max_error_deg)),
+            Field::new("Attempts")
+                .hint("The first one included.")
+                .count(1..=5, gate.part(|all| &mut all.attempts)),
+        ])
+    };
+    views![
+        Field::new("Play chimes").hint("They hold children's attention.").check(options.part(|all| &mut all.sound)),
+        Field::new("Let the firefly come back between steps")
+            .hint("For six seconds, after a change of posture or light, or minutes with nothing to fit on.")
+            .check(options.part(|all| &mut all.refresh)),
+        Field::new("Screen out those whose warm-up is not good enough")
+            .hint("They first get advice and try again. Set their code under Recruitment.")
+            .check(has_gate),
+        when(move || has_gate.get(), limits),
     ]
 }
 
@@ -85,11 +119,7 @@ fn fitted(draft: Draft, design: Design) -> AnyView {
         let caution = if differs { " · differs by condition" } else { "" };
         Field::new(step.title()).hint(summary + caution).check(used)
     };
-    let is_watched = |step: &&Step| {
-        use StepKind::{Picture, Video, Warmup, Website};
-        matches!(step.kind, Warmup | Video { .. } | Picture { .. } | Website { .. })
-    };
-    list(design.steps.iter().filter(is_watched).map(tick))
+    list(design.steps.iter().filter(|step| step.kind.is_stimulus()).map(tick))
 }
 
 fn method_settings(draft: Draft) -> AnyView {

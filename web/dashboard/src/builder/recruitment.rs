@@ -42,7 +42,7 @@ pub fn section(draft: Draft) -> AnyView {
             .count(1..=10_080, draft.settings.part(|all| &mut all.abandon_after_minutes)),
     ]);
     let exits = list(Outcome::ALL.map(|outcome| exit(recruitment, outcome)));
-    let about_exits = "A redirect is followed once all data is stored, whatever its quality. In it, \
+    let about_exits = "A redirect is followed once all data is stored. In it, \
         {code} stands for the code and {NAME} for the link's parameter of that name.";
     views![
         group(draft, "Platform", "Choosing one fills in its parameters and redirects.", source),
@@ -66,6 +66,7 @@ fn exit(recruitment: Bind<Recruitment>, outcome: Outcome) -> AnyView {
         Outcome::Full => "Full or closed",
         Outcome::LeftEarly => "Left early",
         Outcome::Withdrawn => "Withdrew",
+        Outcome::ScreenedOut => "Screened out",
     };
     let redirect = exit.part(|exit| &mut exit.redirect).or_empty();
     block(

@@ -24,7 +24,11 @@ pub fn summary(study: OpenStudy, kind: &StepKind) -> String {
         StepKind::Instructions { title, text } | StepKind::Debrief { title, text } => {
             or_blank(if title.is_empty() { text } else { title })
         }
-        StepKind::Warmup => lasting("An animation that calibrates unnoticed", warmup::DURATION_MS),
+        StepKind::Warmup => format!(
+            "An animation that calibrates unnoticed · {:.0} to {:.0} s",
+            warmup::SHORTEST_MS / 1000.0,
+            warmup::LONGEST_MS / 1000.0
+        ),
         StepKind::Video { stimulus, .. } => {
             match study.stimulus(*stimulus).and_then(|video| video.media?.duration_ms) {
                 Some(ms) => lasting(&file(*stimulus), ms),

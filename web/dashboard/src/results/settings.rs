@@ -85,13 +85,16 @@ fn fields(settings: Bind<AnalysisSettings>) -> AnyView {
             )
             .number(0.0..=10.0, settings.part(|all| &mut all.merge_distance_deg)),
         Field::new("Camera's lag (ms)")
-            .hint("How late a webcam's frames are. Everyone's times are corrected by it alike.")
+            .hint("Assumed wherever the warm-up could not measure how late the frames are.")
             .number(0.0..=1_000.0, settings.part(|all| &mut all.camera_lag_ms)),
     ];
     let trials = views![
         Field::new("Most data loss in a trial (%)")
             .hint("A trial with more of its time without gaze is left out.")
             .number(0.0..=100.0, settings.part(|all| &mut all.max_trial_data_loss).percent()),
+        Field::new("Largest expected error in a trial (°)")
+            .hint("A trial in which the gaze is probably further off is left out.")
+            .number(0.0..=90.0, settings.part(|all| &mut all.max_trial_expected_error_deg)),
         Field::new("Count trials that were cut short")
             .hint("Those that the participant did not see to the end. They lower dwell.")
             .check(settings.part(|all| &mut all.include_cut_short)),

@@ -25,7 +25,7 @@ pub fn outdated(study: OpenStudy, status: &AnalysisStatus, from_elsewhere: bool)
         if count > 0 { block("failure", views![notice(tone, text), remedy]) } else { nothing() }
     };
     let better = format!(
-        "A better analysis is available for {}. It corrects everyone's times by the same lag, \
+        "A better analysis is available for {}. It corrects times by the equipment's lag alone, \
         leaves out trials that were cut short, and gives the gaze to what is on top of a web page. \
         The results stay as they are until an owner analyses them again.",
         share(status.earlier_version)

@@ -57,6 +57,11 @@ fn stats(report: &SessionReport, calibration: &CalibrationSummary) -> AnyView {
     let interval = expected
         .map(|error| format!("An estimate: {:.1}° to {:.1}° (90%)", error.low_deg, error.high_deg));
     let distance = report.distance_mm.map(|mm| format!("From {:.0} cm away", mm / 10.0));
+    let lag = match (report.camera_lag_ms, report.eye_delay_ms) {
+        (None, _) => "Not measured; the study's value is used".to_owned(),
+        (_, Some(ms)) => format!("The eyes' own delay is {ms:.0} ms"),
+        (_, None) => "Measured by the screen's light".to_owned(),
+    };
     block(
         "stats",
         views![
@@ -75,6 +80,11 @@ fn stats(report: &SessionReport, calibration: &CalibrationSummary) -> AnyView {
                 "Rate",
                 format::or_missing(report.rate_hz, format::hertz),
                 distance.unwrap_or_default()
+            ),
+            stat(
+                "Camera's lag",
+                format::or_missing(report.camera_lag_ms, |ms| format!("{ms:.0} ms")),
+                lag
             ),
         ],
     )

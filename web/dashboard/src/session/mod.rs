@@ -135,7 +135,7 @@ fn cards(open: OpenSession, first: &Session) -> AnyView {
     });
     views![
         live(move || session.get().map_or_else(nothing, |session| head(open, &session))),
-        (!first.preview).then(|| views![accuracy::verdict(open), trials::left_out(open)]),
+        (!first.preview).then(|| views![accuracy::verdict(open), trials::card_of(open)]),
         accuracy::cards(open),
         shown,
         calibrations::card(open),
@@ -207,6 +207,10 @@ fn details(open: OpenSession, subject: Remote<Subject>) -> AnyView {
             all.push(("Screen", format!("{:.0} × {:.0} px", screen.width_px, screen.height_px)));
             all.push(("Screen size", format!("{width:.1} × {height:.1} cm{guess}")));
             all.extend(setup.camera.clone().map(|camera| ("Camera", camera)));
+        }
+        if let Some(quality) = open.quality.get().and_then(|page| page.items.first().cloned()) {
+            all.extend(quality.device.map(|device| ("Device", device)));
+            all.extend(quality.browser.map(|browser| ("Browser", browser)));
         }
         all.extend(session.features_deleted.then(|| ("Eye features", "Deleted".to_owned())));
         all.extend(subject.parameters.iter().map(|(name, value)| (name.as_str(), value.clone())));

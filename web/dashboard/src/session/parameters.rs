@@ -35,7 +35,7 @@ fn describe(document: &CalibrationDocument) -> AnyView {
         }
     };
     let delay = "The delay within the fit is the camera's lag plus the eye's own. Times \
-        are corrected by the camera's lag in the analysis settings.";
+        are corrected by the camera's lag alone.";
     let download = button("Download JSON").icon(Icon::Download);
     card_with(
         "Parameters",

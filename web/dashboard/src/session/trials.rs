@@ -1,7 +1,6 @@
-//! Those of a session's trials that do not count in the results.
+//! A session's trials: how good each is, and whether it counts in the results.
 
-use tacit_protocol::Paged;
-use tacit_protocol::analysis::{Surface, Trial, TrialExclusion};
+use tacit_protocol::analysis::{Surface, TrialExclusion, TrialFlag, TrialStanding};
 
 use super::OpenSession;
 use crate::api;
@@ -12,6 +11,22 @@ pub fn trial_exclusion(why: TrialExclusion) -> &'static str {
     match why {
         TrialExclusion::CutShort => "The participant did not see it to its end.",
         TrialExclusion::DataLoss => "Too much of it is without gaze.",
+        TrialExclusion::ExpectedError => "Its expected error is too large.",
+    }
+}
+
+fn flag(flag: TrialFlag) -> &'static str {
+    match flag {
+        TrialFlag::NoFace => "No face",
+        TrialFlag::OtherFace => "Somebody else",
+        TrialFlag::FrozenCamera => "Frozen camera",
+        TrialFlag::EyesCovered => "Eyes covered",
+        TrialFlag::TooDark => "Too dark",
+        TrialFlag::LookedAway => "Looked away",
+        TrialFlag::Moved => "Moved or zoomed",
+        TrialFlag::AppearanceChanged => "Light or look changed",
+        TrialFlag::Paused => "Paused",
+        TrialFlag::Late => "Late camera",
     }
 }
 
@@ -21,34 +36,40 @@ fn own_path(open: OpenSession, rest: &str) -> String {
     api::query(path, &[("session", Some(open.id.to_string()))])
 }
 
-pub fn left_out(open: OpenSession) -> AnyView {
+pub fn card_of(open: OpenSession) -> AnyView {
     let analysed = move || open.quality.get()?.items.first()?.calibration_id;
     keyed(analysed, move |analysed| {
         if analysed.is_none() {
             return nothing();
         }
-        Remote::<Vec<Surface>>::all(move || own_path(open, "/surfaces")).view(move |all| {
-            let surfaces = all.iter().filter(|surface| surface.excluded_trials > 0);
-            let rows: Vec<_> = surfaces.map(|surface| line(open, surface)).collect();
-            if rows.is_empty() {
-                return nothing();
-            }
-            let about = "They are left out of the heatmaps and the means. Each leads to its gaze.";
-            card(
-                "Trials that do not count",
-                about,
-                table(&["Stimulus", "Why"].map(Column::text), rows),
-            )
+        let trials = Remote::<Vec<TrialStanding>>::all(move || own_path(open, "/trial-quality"));
+        Remote::<Vec<Surface>>::all(move || own_path(open, "/surfaces")).view(move |surfaces| {
+            let surfaces = surfaces.clone();
+            trials.view(move |trials| trial_table(open, &surfaces, trials))
         })
     })
 }
 
-fn line(open: OpenSession, surface: &Surface) -> Vec<AnyView> {
-    let rest = format!("/surfaces/{}/trials", js_sys::encode_uri_component(&surface.id));
-    let trials = Remote::<Paged<Trial>>::at(move || own_path(open, &rest));
-    let why = trials.view(|page| {
-        page.items.first().and_then(|trial| trial.exclusion).map(trial_exclusion).into_any()
-    });
+fn trial_table(open: OpenSession, surfaces: &[Surface], trials: &[TrialStanding]) -> AnyView {
+    let own = |surface: &Surface| {
+        Some(line(open, surface, trials.iter().find(|trial| trial.surface_id == surface.id)?))
+    };
+    let rows: Vec<_> = surfaces.iter().filter_map(own).collect();
+    if rows.is_empty() {
+        return nothing();
+    }
+    let about = "Those that do not count are left out of the heatmaps and the means. Each leads to its gaze.";
+    let columns = ["Stimulus", "Expected error", "What happened", "In the results"];
+    card("Trials", about, table(&columns.map(Column::text), rows))
+}
+
+fn line(open: OpenSession, surface: &Surface, trial: &TrialStanding) -> Vec<AnyView> {
+    let flags = row(list(trial.quality.flags.iter().map(|&each| badge(Tone::Warning, flag(each)))));
+    let counts = match trial.exclusion {
+        Some(why) => row(views![badge(Tone::Bad, "Does not count"), trial_exclusion(why)]),
+        None => muted("Counts"),
+    };
+    let expected = format::or_missing(trial.quality.expected_error_deg, format::degrees);
     // Another condition than the session's own would hide it.
     let own = open.session.peek().and_then(|session| session.condition.clone());
     let choice = [
@@ -56,5 +77,10 @@ fn line(open: OpenSession, surface: &Surface) -> Vec<AnyView> {
         (SURFACE, Some(surface.id.clone())),
         (PARTICIPANT, Some(open.id.to_string())),
     ];
-    cells![link(open.study.address.with(&open.study.path("/gaze"), &choice), &surface.name), why]
+    cells![
+        link(open.study.address.with(&open.study.path("/gaze"), &choice), &surface.name),
+        expected,
+        flags,
+        counts
+    ]
 }

@@ -127,7 +127,11 @@ async fn watch<T>(camera: &Camera, findings: &Findings, report: Report<'_>) -> T
     let (mut samples, mut recent) = (camera.samples(), VecDeque::new());
     let mut reported = None;
     loop {
-        let sample = samples.next().await;
+        let sample = samples.next().await.sample;
+        if sample.reading == Reading::Gap(Gap::OtherFace) {
+            // Somebody may be setting the camera up for a child.
+            camera.meet();
+        }
         if let Some(features) = sample.webcam() {
             findings.grids.set(Some(features.eyes.each_ref().map(|eye| eye.grid)));
         }
@@ -148,7 +152,8 @@ async fn watch<T>(camera: &Camera, findings: &Findings, report: Report<'_>) -> T
 
 fn advice(framing: Advice, reading: &Reading) -> Option<Text> {
     Some(match (framing, reading) {
-        (_, Reading::Gap(Gap::Blink | Gap::Dropped)) => return None,
+        (_, Reading::Gap(Gap::Blink | Gap::Dropped | Gap::OtherFace)) => return None,
+        (_, Reading::Gap(Gap::FrozenCamera)) => Text::CameraFrozen,
         (Advice::MoreLight, _) | (_, Reading::Gap(Gap::TooDark)) => Text::AdviceLight,
         (Advice::MoveCloser, _) | (_, Reading::Gap(Gap::TooFar)) => Text::AdviceCloser,
         (Advice::NoFace, _) => Text::AdviceNoFace,
@@ -158,6 +163,7 @@ fn advice(framing: Advice, reading: &Reading) -> Option<Text> {
             Text::AdviceCentre
         }
         (Advice::Good, Reading::Gap(_)) => Text::AdviceEyes,
+        (_, Reading::Webcam(seen)) if seen.covered_eyes().contains(&true) => Text::AdviceCovered,
         (Advice::Good, _) => Text::AdviceGood,
     })
 }

@@ -100,6 +100,7 @@ fn sheet(farewell: Farewell, seconds: Signal<Option<u32>>, reply: Reply<Choice>)
         Outcome::Full => (Text::FullTitle, Text::FullBody),
         Outcome::LeftEarly => (Text::LeftEarlyTitle, Text::LeftEarlyBody),
         Outcome::Withdrawn => (Text::WithdrawnTitle, Text::WithdrawnBody),
+        Outcome::ScreenedOut => (Text::ScreenedOutTitle, Text::ScreenedOutBody),
     };
     let is_counting = seconds.get_untracked().is_some();
     let offers = [

@@ -64,7 +64,7 @@ async fn follow<T>(camera: &Camera, calibration: &Calibration, dot: &HtmlElement
     let (mut shown, mut shown_ms) = (StimulusPoint::new(0.5, 0.5), 0.0);
     let mut samples = camera.samples();
     loop {
-        let sample = samples.next().await;
+        let sample = samples.next().await.sample;
         // The session is over, so its last moment's correction for drift is the best there is.
         let latest = Sample { time_ms: calibration.period.map_or(0.0, |it| it.end_ms), ..sample };
         let Some(point) = calibration.gaze(&latest).point() else { continue };

@@ -1,6 +1,7 @@
 //! The pages before, between and after the steps.
 
 pub mod camera_check;
+pub mod computer;
 pub mod consent;
 pub mod ending;
 mod eyes;

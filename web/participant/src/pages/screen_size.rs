@@ -1,9 +1,11 @@
 //! Measures the screen, by a bank card held against it or by its diagonal.
 
 use leptos::prelude::*;
+use tacit_gaze::geometry::Screen;
 use tacit_protocol::study::Text;
 
 use crate::browser;
+use crate::camera::Camera;
 use crate::presenter::{Presenter, Stop};
 use crate::texts::{paragraphs, say};
 use crate::ui::{self, Layer, Reply};
@@ -22,24 +24,40 @@ enum Choice {
     Unknown,
 }
 
-pub async fn measure(presenter: &mut Presenter) -> Result<(), Stop> {
+/// A size that does not suit the distance at which the person sits is asked for once more, and then
+/// left unknown.
+pub async fn measure(presenter: &mut Presenter, camera: &Camera) -> Result<(), Stop> {
+    let mut _notice = None;
+    for _ in 0..2 {
+        let Some(width_mm) = ask(presenter).await? else { break };
+        let screen = Screen { width_mm, ..presenter.screen() };
+        if camera.distance_mm().is_none_or(|distance_mm| screen.suits_distance(distance_mm)) {
+            presenter.set_width_mm(width_mm);
+            break;
+        }
+        _notice = Some(ui::notice(Text::SizeUnlikely));
+    }
+    Ok(())
+}
+
+async fn ask(presenter: &Presenter) -> Result<Option<f64>, Stop> {
     let guess = CARD_WIDTH_MM / presenter.screen().width_mm;
     let mut by_card = true;
-    let width_mm = loop {
+    loop {
         let mut page = Layer::Page
             .ask(move |reply| if by_card { card(reply, guess) } else { diagonal(reply) });
         match presenter.play(&mut page).await? {
-            Choice::Card(share) => break CARD_WIDTH_MM / share,
+            Choice::Card(share) => return Ok(Some(CARD_WIDTH_MM / share)),
             Choice::DiagonalIn(inches) => {
                 let screen = browser::viewport();
-                break inches * MM_PER_INCH * screen.width / screen.width.hypot(screen.height);
+                return Ok(Some(
+                    inches * MM_PER_INCH * screen.width / screen.width.hypot(screen.height),
+                ));
             }
             Choice::OtherWay => by_card = !by_card,
-            Choice::Unknown => return Ok(()),
+            Choice::Unknown => return Ok(None),
         }
-    };
-    presenter.set_width_mm(width_mm);
-    Ok(())
+    }
 }
 
 fn card(reply: Reply<Choice>, guess: f64) -> AnyView {

@@ -1,6 +1,8 @@
 //! Each kind of step, as the presenter plays it.
 
+mod chimes;
 mod firefly;
+mod flight;
 mod picture;
 mod playhead;
 mod question;
@@ -20,6 +22,7 @@ use tacit_protocol::study::{SiteSource, StepKind, Text};
 use wasm_bindgen::JsCast;
 use web_sys::PointerEvent;
 
+pub use self::warmup::Returns;
 use crate::browser::{self, Events, first};
 use crate::pause;
 use crate::preload::Preload;
@@ -35,9 +38,15 @@ pub async fn run(
     plan: &Plan,
     planned: &PlannedStep,
     preload: &Preload,
+    returns: &mut Returns,
 ) -> Result<(), Stop> {
-    let step = planned.step.id.clone();
-    presenter.record_now(EventKind::StepStarted { step: step.clone() });
+    let (step, kind) = (planned.step.id.clone(), &planned.step.kind);
+    let has_gaze = kind.is_stimulus() || matches!(kind, StepKind::Validation { .. });
+    if has_gaze && *kind != StepKind::Warmup {
+        returns.if_due(presenter).await?;
+    }
+    let start_ms = browser::now_ms();
+    presenter.record(start_ms, EventKind::StepStarted { step: step.clone() });
     let playing = play(presenter, plan, planned, preload);
     let end_ms = match planned.step.kind {
         // A press on a target would carry the target into an implicit calibration.
@@ -45,7 +54,16 @@ pub async fn run(
         _ => first(playing, record_presses(presenter)).await,
     }?;
     presenter.record(end_ms, EventKind::StepEnded { step });
+    presenter.refresh().step_ended(end_ms - start_ms, planned.fitted);
+    if calibrates(planned) {
+        returns.after_warmup();
+    }
     Ok(())
+}
+
+/// Whether it is a warm-up that the fit uses.
+pub fn calibrates(planned: &PlannedStep) -> bool {
+    planned.fitted && planned.step.kind == StepKind::Warmup
 }
 
 async fn play(
@@ -60,7 +78,7 @@ async fn play(
         StepKind::Instructions { title, text } | StepKind::Debrief { title, text } => {
             read(presenter, title.clone(), text.clone(), Text::Continue).await
         }
-        StepKind::Warmup => warmup::run(presenter).await,
+        StepKind::Warmup => warmup::run(presenter, plan.presentation.warmup).await,
         StepKind::Video { muted, .. } => video::run(presenter, &preloaded()?, *muted).await,
         StepKind::Picture { duration_ms, .. } => {
             picture::run(presenter, &preloaded()?, f64::from(*duration_ms)).await

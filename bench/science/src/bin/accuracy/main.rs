@@ -4,6 +4,7 @@ mod effects;
 mod filming;
 mod more_data;
 mod people;
+mod rooms;
 mod simulated_tables;
 mod splice;
 mod spliced_tables;
@@ -20,7 +21,7 @@ use tacit_bench_science::webgazer;
 
 #[derive(Parser)]
 struct Options {
-    /// A folder with `faces`, `videos`, `pages` and `gbvs`; without it, only the simulator's tables
+    /// A folder with `faces`, `videos`, `pages`, `gbvs` and `webcam-clips`; without it, only the simulator's tables
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
     /// Only these tables
@@ -44,6 +45,9 @@ fn main() -> anyhow::Result<()> {
         table.row("the same day", [format!("{:.2}", peer.same_day_deg)]);
         table.row("other days", [format!("{:.2}", peer.other_days_deg)]);
         page.put("webgazer", table)?;
+    }
+    if let Some(data) = options.data.as_ref().filter(|_| wanted("rooms")) {
+        page.put("rooms", rooms::table(&data.join("webcam-clips"))?)?;
     }
     if let Some(data) = &options.data
         && spliced_tables::ALL.iter().any(|(name, _)| wanted(name))

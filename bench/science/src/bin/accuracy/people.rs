@@ -15,7 +15,7 @@ use tacit_gaze::{Calibration, Sample};
 use tacit_media::{read_picture, side_by_side};
 use tacit_vision::Networks;
 
-use crate::filming::{gliding, reduced, still};
+use crate::filming::Camera;
 
 /// How many of a sitting's photos are kept out of its fit.
 const HELD_BACK: usize = 25;
@@ -36,16 +36,6 @@ pub enum Days {
     Sitting,
     /// One day, and others.
     Moved,
-}
-
-/// How the photos reach the tracker.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Camera {
-    Stills,
-    /// Reduced, so that an eye is about 20 pixels wide.
-    Small,
-    /// Each as a short video in which it glides into its place.
-    Gliding,
 }
 
 #[derive(Clone)]
@@ -72,15 +62,8 @@ impl Person {
             let days = fullest_days(photos.iter().filter(|photo| !photo.is_test));
             photos.retain(|photo| days[..SITTINGS].contains(&photo.day));
         }
-        let read = |photo: &Photo| {
-            let picture = read_picture(&photo.file)?;
-            Ok(match camera {
-                Camera::Stills => still(networks, &picture),
-                Camera::Small => still(networks, &reduced(&picture)),
-                Camera::Gliding => gliding(networks, &picture),
-            })
-        };
-        let readings = photos.par_iter().map(read).collect::<Result<Vec<_>>>()?;
+        let read = |photo: &Photo| Ok(camera.read(networks, read_picture(&photo.file)?));
+        let readings = side_by_side(&photos, read).into_iter().collect::<Result<Vec<_>>>()?;
         let all = photos.into_iter().zip(readings);
         let all = all.map(|(photo, reading)| Arc::new(Tracked { photo, reading }));
         let (tests, pool) = all.partition(|tracked| tracked.photo.is_test);
@@ -99,6 +82,11 @@ impl Person {
         let pool = held_back.split_off(HELD_BACK);
         let tests = if days == Days::Sitting { held_back } else { self.tests.clone() };
         Self { screen: self.screen, pool, tests }
+    }
+
+    /// With the test photos of the same person by another camera.
+    pub fn tested_on(self, later: Self) -> Self {
+        Self { tests: later.tests, ..self }
     }
 
     /// The share of all photos in which the tracker found open eyes.

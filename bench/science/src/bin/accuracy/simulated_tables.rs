@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use tacit_bench_science::page::Table;
 use tacit_gaze::statistics::mean;
+use tacit_sim::{Camera, Room};
 
 use crate::effects::{self, BIASED, BIASED_IN_VIDEO, Group, OTHER_PICTURES, PLAIN, without_warmup};
 use crate::more_data::Addition;
@@ -11,10 +12,11 @@ use crate::verdicts::Viewer;
 use tacit_bench_science::session::Session;
 
 type Maker = fn() -> Table;
-pub const ALL: [(&str, Maker); 6] = [
+pub const ALL: [(&str, Maker); 7] = [
     ("stability", stability),
     ("more-data", more_data),
     ("lag", lag),
+    ("light", light),
     ("effects", effects),
     ("false-findings", false_findings),
     ("refusals", refusals),
@@ -80,6 +82,24 @@ fn lag() -> Table {
         let misses = people(PEOPLE, |seed| stability::lag_miss_ms(seed, eye_lag_ms));
         let worst = misses.iter().copied().fold(0.0, f64::max);
         table.row(name, [mean(misses), worst].map(|miss_ms| format!("{miss_ms:.0} ms")));
+    }
+    table
+}
+
+fn light() -> Table {
+    let mut table = Table::new(["camera", "measured", "mean miss", "worst"]);
+    for (name, rate_hz, gentle) in
+        [("30 Hz", 30.0, false), ("30 Hz, reduced motion", 30.0, true), ("15 Hz", 15.0, false)]
+    {
+        let misses = people(1000, |seed| {
+            let lag_ms = 30.0 + 0.57 * seed as f64;
+            let camera = Camera { lag_ms, rate_hz, ..Camera::default() };
+            Some((Room::new(seed).measured_lag_ms(&camera, gentle)? - lag_ms).abs())
+        });
+        let misses: Vec<f64> = misses.into_iter().flatten().collect();
+        let figures = [mean(misses.iter().copied()), misses.iter().copied().fold(0.0, f64::max)];
+        let [usual, worst] = figures.map(|miss_ms| format!("{miss_ms:.0} ms"));
+        table.row(name, [format!("{} of 1,000", misses.len()), usual, worst]);
     }
     table
 }

@@ -1,21 +1,25 @@
 //! Sessions in which real faces are spliced onto scanpaths: every 100 ms the "webcam" shows a
 //! photo of someone looking near the scanpath's point.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use rand::prelude::*;
 use tacit_bench_science::data::Clip;
 use tacit_gaze::attention::ContentMaps;
 use tacit_gaze::geometry::ScreenPx;
 use tacit_gaze::viewing::{Content, Stimulus, Target};
-use tacit_gaze::{Calibration, Method, Sample, Viewing};
+use tacit_gaze::warmup::progress::{GOOD_DEG, Progress};
+use tacit_gaze::{Calibration, Method, Sample, Viewing, warmup};
 use tacit_media::{Ffmpeg, attention_maps};
 use tacit_pipeline::SessionViewing;
 use tacit_pipeline::cohort::calibrate_together;
 use tacit_sim::{Scanpath, show};
+use tacit_vision::Networks;
 
-use crate::people::{Camera, Days, Person};
+use crate::filming::Camera;
+use crate::people::{Days, Person};
 
 const STEP_MS: f64 = 100.0;
 /// With many days' photos, a frame is any of this many that look nearest to the point.
@@ -23,10 +27,9 @@ const NEAREST: usize = 8;
 
 pub struct Material {
     pub folder: PathBuf,
-    pub people: Vec<Person>,
-    /// The same people's sittings, by the other cameras.
-    small: Vec<Person>,
-    gliding: Vec<Person>,
+    networks: Networks,
+    /// Those that have been tracked so far.
+    people: Mutex<HashMap<Camera, Vec<Person>>>,
     pub videos: Vec<(Clip, Arc<ContentMaps>)>,
     pub pages: Vec<(Clip, Arc<ContentMaps>)>,
 }
@@ -42,6 +45,8 @@ pub struct Scenario {
     pub cohort: bool,
     pub days: Days,
     pub camera: Camera,
+    /// The camera of the scored photos, if it is another.
+    pub later: Option<Camera>,
 }
 
 impl Scenario {
@@ -53,6 +58,7 @@ impl Scenario {
         cohort: false,
         days: Days::Many,
         camera: Camera::Stills,
+        later: None,
     };
     pub const REFERENCE: Self = Self { seconds: 120.0, reference: true, ..Self::NOTHING };
     pub const ALONE: Self = Self { seconds: 180.0, ..Self::NOTHING };
@@ -85,19 +91,40 @@ impl Material {
                 .map(with_maps)
                 .collect::<anyhow::Result<_>>()
         };
-        let people = |camera| Person::read_all(&folder.join("faces"), &networks, camera);
-        Ok(Self {
-            folder: folder.to_owned(),
-            people: people(Camera::Stills)?,
-            small: people(Camera::Small)?,
-            gliding: people(Camera::Gliding)?,
-            videos: clips("videos")?,
-            pages: clips("pages")?,
-        })
+        let (videos, pages) = (clips("videos")?, clips("pages")?);
+        Ok(Self { folder: folder.to_owned(), networks, people: Mutex::default(), videos, pages })
+    }
+
+    pub fn people(&self, camera: Camera) -> Vec<Person> {
+        let track = || Person::read_all(&self.folder.join("faces"), &self.networks, camera);
+        let mut all = self.people.lock().expect("no tracking has failed");
+        all.entry(camera).or_insert_with(|| track().expect("the photos can be read")).clone()
     }
 }
 
 impl Splicer<'_> {
+    /// Adds the warm-up, for as long as the participant's app would show it, and gives that time.
+    fn warm_up(&mut self, path: &mut Scanpath, share: f64) -> f64 {
+        let (screen, mut progress) = (path.screen, Progress::default());
+        let place = |time_ms| screen.rect().screen_from_stimulus(warmup::position(time_ms));
+        path.follow(warmup::LONGEST_MS, share, place);
+        let mut end_ms = 0.0;
+        while end_ms < warmup::LONGEST_MS {
+            let known = self.viewing.samples.len();
+            self.fixate(end_ms, end_ms + 1.0, path.at(end_ms));
+            self.viewing.samples[known..].iter().for_each(|new| progress.add(end_ms, new.clone()));
+            end_ms += STEP_MS;
+            let is_good = || {
+                progress.error_deg(&screen, screen.rect(), 0.0).is_some_and(|deg| deg <= GOOD_DEG)
+            };
+            if end_ms >= warmup::SHORTEST_MS && end_ms % warmup::LEG_MS == 0.0 && is_good() {
+                break;
+            }
+        }
+        show(&mut self.viewing, Stimulus::new(Content::Warmup), 0.0..end_ms);
+        end_ms
+    }
+
     /// Adds the frames of a fixation. Their true labels go where only `explicit` reads them.
     fn fixate(&mut self, start_ms: f64, end_ms: f64, point: ScreenPx) {
         if !self.viewing.screen.rect().contains(point) {
@@ -124,15 +151,14 @@ impl Splicer<'_> {
 impl Scenario {
     /// Each subject's photos. Subjects of one day take a person's fullest days in turn.
     pub fn people(&self, material: &Material, seed: u64) -> Vec<Person> {
-        let all = match self.camera {
-            Camera::Stills => &material.people,
-            Camera::Small => &material.small,
-            Camera::Gliding => &material.gliding,
-        };
         let count = if self.cohort || self.days != Days::Many { 8 } else { 4 };
-        let mut random = StdRng::seed_from_u64(!seed);
-        let on_days = |i: usize| all[i % all.len()].on(self.days, i / all.len(), &mut random);
-        (0..count).map(on_days).collect()
+        let by = |camera| {
+            let (all, mut random) = (material.people(camera), StdRng::seed_from_u64(!seed));
+            let on_days = |i: usize| all[i % all.len()].on(self.days, i / all.len(), &mut random);
+            Vec::from_iter((0..count).map(on_days))
+        };
+        let both = by(self.camera).into_iter().zip(by(self.later.unwrap_or(self.camera)));
+        both.map(|(fitted, later)| fitted.tested_on(later)).collect()
     }
 
     /// Subjects who all saw the same stimuli, which the seed picks.
@@ -155,14 +181,7 @@ impl Scenario {
                 random: &mut random,
                 viewing: Viewing::new(person.screen, Vec::new()),
             };
-            if let Some(share) = self.warmup {
-                let span = path.warmup(share);
-                for time_ms in (0..span.end as u32).step_by(STEP_MS as usize).map(f64::from) {
-                    splicer.fixate(time_ms, time_ms + 1.0, path.at(time_ms));
-                }
-                show(&mut splicer.viewing, Stimulus::new(Content::Warmup), span);
-            }
-            let mut clock_ms = path.duration_ms();
+            let mut clock_ms = self.warmup.map_or(0.0, |share| splicer.warm_up(&mut path, share));
             for (clip, maps) in &clips {
                 let own = clip.viewer(first_viewer + subject as u64);
                 for fixation in &own {

@@ -8,13 +8,15 @@ use tacit_gaze::attention::gbvs::Pyramid;
 use tacit_gaze::statistics::{correlation, mean};
 use tacit_media::read_picture;
 
-use crate::people::{Camera, Days};
+use crate::filming::Camera;
+use crate::people::Days;
 use crate::splice::{Material, Outcome, Scenario};
 use crate::verdicts;
 
 type Maker = fn(&Material) -> anyhow::Result<Table>;
-pub const ALL: [(&str, Maker); 5] = [
+pub const ALL: [(&str, Maker); 6] = [
     ("sittings", sittings),
+    ("faults", faults),
     ("methods", methods),
     ("warmup", warmup),
     ("expected", expected),
@@ -63,6 +65,42 @@ fn sittings(material: &Material) -> anyhow::Result<Table> {
     Ok(table)
 }
 
+fn faults(material: &Material) -> anyhow::Result<Table> {
+    let throughout = |camera| Scenario { camera, ..Scenario::SITTING };
+    let later = |camera| Scenario { later: Some(camera), ..Scenario::SITTING };
+    let mut table =
+        Table::new(["one sitting, with", "photos with gaze", "their error", "expected", "`ready`"]);
+    for (name, scenario) in [
+        ("nothing wrong", Scenario::SITTING),
+        ("a mirrored camera", throughout(Camera::Mirrored)),
+        ("a camera that is upside down", throughout(Camera::UpsideDown)),
+        ("one eye patched", throughout(Camera::Patched)),
+        ("a mask", throughout(Camera::Masked)),
+        ("a mask put on later", later(Camera::Masked)),
+        ("a hand over one eye later", later(Camera::Hand)),
+        ("a zoom by a third later", later(Camera::Zoomed)),
+    ] {
+        let all = outcomes(material, scenario, Method::Fused);
+        let calibrations = || all.iter().map(|one| &one.calibration);
+        let people = SEEDS.flat_map(|seed| scenario.people(material, seed));
+        let mut errors_deg = Vec::new();
+        for (person, fit) in people.zip(calibrations()).filter(|(_, fit)| fit.reason.is_none()) {
+            errors_deg.extend(person.tests().map(|(photo, sample)| {
+                Some(photo.error_deg(&person.screen, Some(fit.gaze(&sample).point()?)))
+            }));
+        }
+        let with_gaze = 100.0 * mean(errors_deg.iter().map(|error| f64::from(error.is_some())));
+        let expected = mean(calibrations().filter_map(|fit| Some(fit.expected_error?.mean_deg)));
+        let error = mean(errors_deg.into_iter().flatten());
+        let error = if error.is_nan() { "none".to_owned() } else { format!("{error:.2}") };
+        table.row(
+            name,
+            [format!("{with_gaze:.1}%"), error, format!("{expected:.2}"), ready(calibrations())],
+        );
+    }
+    Ok(table)
+}
+
 fn methods(material: &Material) -> anyhow::Result<Table> {
     let pages = Scenario { pages: true, reference: false, ..Scenario::REFERENCE };
     let scenarios = [
@@ -92,23 +130,22 @@ fn methods(material: &Material) -> anyhow::Result<Table> {
     }
     let frames = scenarios.map(|(_, scenario)| {
         let members = SEEDS.flat_map(|seed| scenario.members(material, seed));
-        format!("{:.0}", mean(members.map(|member| member.viewing.samples.len() as f64)))
+        format!("{:.0}", mean(members.map(|member| member.viewing.watched().count() as f64)))
     });
     table.row("frames that each had to fit on", frames);
     Ok(table)
 }
 
 fn warmup(material: &Material) -> anyhow::Result<Table> {
-    let mut table = Table::new(["followed", "error", "`ready`"]);
-    for share in [0.7, 0.5, 0.3] {
-        let all = outcomes(
-            material,
-            Scenario { warmup: Some(share), ..Scenario::NOTHING },
-            Method::Fused,
-        );
+    let mut table = Table::new(["followed", "it lasted", "error", "`ready`"]);
+    for share in [1.0, 0.7, 0.5, 0.3] {
+        let scenario = Scenario { warmup: Some(share), days: Days::Sitting, ..Scenario::NOTHING };
+        let all = outcomes(material, scenario, Method::Fused);
+        let members = SEEDS.flat_map(|seed| scenario.members(material, seed));
+        let seconds = mean(members.map(|member| member.viewing.presentations[0].end_ms / 1000.0));
         table.row(
             format!("{:.0}%", 100.0 * share),
-            [error(&all), ready(all.iter().map(|one| &one.calibration))],
+            [format!("{seconds:.0} s"), error(&all), ready(all.iter().map(|one| &one.calibration))],
         );
     }
     Ok(table)
@@ -137,8 +174,10 @@ fn expected(material: &Material) -> anyhow::Result<Table> {
 
 fn parts(material: &Material) -> anyhow::Result<Table> {
     let mut table = Table::new(["check", "result"]);
-    let found =
-        material.people.iter().map(|person| format!("{:.1}%", 100.0 * person.share_with_eyes()));
+    let found = material
+        .people(Camera::Stills)
+        .into_iter()
+        .map(|person| format!("{:.1}%", 100.0 * person.share_with_eyes()));
     table.row(
         "photos in which open eyes are found, by person",
         [found.collect::<Vec<_>>().join(", ")],
