@@ -13,6 +13,8 @@ use tacit_protocol::session::NewRun;
 use crate::camera::Camera;
 use crate::trial::Trial;
 
+pub(crate) const CLIENT: &str = "tacit track";
+
 /// The only step of a recording without stimuli.
 pub(crate) const BLANK_STEP: &str = "recording";
 
@@ -81,7 +83,7 @@ impl Recording {
         events.sort_by(|a, b| a.time_ms.total_cmp(&b.time_ms));
         let batch = Batch::new(1, 0, samples, events);
         let clock_ms = batch.span_ms().map_or(0.0, |(start_ms, _)| start_ms);
-        let client = Some("tacit track".to_owned());
+        let client = Some(CLIENT.to_owned());
         (NewRun { clock_ms, screen: self.screen, camera: None, rig: None, client }, batch)
     }
 

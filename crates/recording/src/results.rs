@@ -167,7 +167,7 @@ fn entry(
         rate_hz: None,
         degrees_estimated: false,
         device: None,
-        browser: None,
+        browser: Some(crate::recording::CLIENT.to_owned()),
         methods: Vec::new(),
         exclusion: None,
         manual: None,

@@ -21,8 +21,12 @@ pub struct Frozen {
 }
 
 impl Frozen {
-    /// Looks at the `face` if there is one, since a clock may run on in a frozen picture's corner.
+    /// Looks only at the `face`, since a clock may run on in a frozen picture's corner.
     pub fn is_frozen(&mut self, frame: &Frame, time_ms: f64, face: Option<Crop>) -> bool {
+        // Where the face has gone, an empty wall or a closed shutter can well stay the same.
+        if face.is_none() {
+            *self = Self::default();
+        }
         if let Some((area, before, since_ms)) = &self.last {
             let changes = greys(frame, *area).zip(before).map(|(now, before)| (now - before).abs());
             if changes.sum::<f32>() < SAME * before.len() as f32 {
@@ -34,9 +38,6 @@ impl Frozen {
         }
         self.to_thaw = self.to_thaw.saturating_sub(1);
         self.last = face.map(|face| (face, greys(frame, face).collect(), time_ms));
-        if face.is_none() {
-            self.to_thaw = 0;
-        }
         self.to_thaw > 0
     }
 }

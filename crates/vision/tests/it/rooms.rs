@@ -81,6 +81,8 @@ fn a_repeated_picture_is_a_gap_within_a_second_and_a_still_sitter_never() {
     assert!(repeats[..10].iter().all(|reading| *reading != frozen));
     assert!(repeats[30..].iter().all(|reading| *reading == frozen));
     (0..6).map(|_| film.show(&pixels)).last().map(seen);
+    let wall = vec![150; pixels.len()];
+    assert!((0..60).all(|_| film.show_exactly(&wall) != frozen));
 }
 
 #[test]

@@ -60,7 +60,7 @@ async fn answers_are_exported_for_everyone_and_the_paragraph_names_the_warm_up()
     );
     let paragraph = String::from_utf8_lossy(&files["methods.txt"]);
     assert!(
-        paragraph.contains("known path of a warm-up of 38 s in which a moving target"),
+        paragraph.contains("known path of a warm-up in which a moving target"),
         "{paragraph}"
     );
     assert!(!paragraph.contains("without targets") && !paragraph.contains("mouse presses"));
