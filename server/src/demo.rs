@@ -1,13 +1,14 @@
-//! `tacit demo`: a study whose simulated participants go through the real ingest and jobs.
+//! `tacit demo`: two studies whose simulated participants go through the real ingest and jobs.
 
 use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
-use tacit_demo::{PARTICIPANTS, Participant, Uploads, meadow, shop};
+use tacit_demo::{PARTICIPANTS, Participant, Script, Uploads, meadow, shop, visual_world};
 use tacit_pipeline::StimulusSurface;
 use tacit_protocol::analysis::Areas;
-use tacit_protocol::session::NewRun;
-use tacit_protocol::study::{NewStudy, StudyChange, StudyState};
+use tacit_protocol::participation::Plan;
+use tacit_protocol::session::{NewRun, Session};
+use tacit_protocol::study::{Design, NewStudy, Outcome, StudyChange, StudyState};
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 use tokio::task::JoinSet;
@@ -20,23 +21,36 @@ use crate::worker::settle;
 use crate::{App, analysis, authoring, erasure, import, preparation, sites, stimuli};
 
 const NAME: &str = "demo";
+const TRIALS_NAME: &str = "demo-trials";
 const FRAME_MS: f64 = 40.0;
 
 pub async fn add(app: App) -> Result<()> {
-    let earlier = sql("select from studies where name = $1").bind(NAME).run(&app.db).await?;
-    if earlier > 0 {
-        println!("There is a study named {NAME} already. Erase or rename it to make a new one.");
-        return Ok(());
-    }
-    let new =
-        NewStudy { name: NAME.to_owned(), settings: tacit_demo::settings(), ..NewStudy::default() };
-    let study = authoring::create(&app.db, None, &new).await?;
-    // Jobs begin once everyone has taken part, which spares the fits of unfinished sessions.
-    let mut worker = JoinSet::new();
+    let (mut worker, mut studies) = (JoinSet::new(), Vec::new());
     let work = async {
-        recruit(&app, study.id).await?;
+        for (name, settings) in [(NAME, tacit_demo::settings()), (TRIALS_NAME, Default::default())]
+        {
+            if sql("select from studies where name = $1").bind(name).run(&app.db).await? > 0 {
+                println!(
+                    "There is a study named {name} already. Erase or rename it to make a new one."
+                );
+                continue;
+            }
+            let new = NewStudy { name: name.to_owned(), settings, ..NewStudy::default() };
+            let study = authoring::create(&app.db, None, &new).await?;
+            studies.push(study.clone());
+            if name == NAME {
+                recruit(&app, study.id).await?
+            } else {
+                recruit_listeners(&app, study.id).await?
+            }
+        }
+        // Jobs begin once everyone has taken part, which spares the fits of unfinished sessions.
         worker.spawn(crate::worker::work(app.clone(), 2));
-        analyse(&app, study.id).await
+        for study in &studies {
+            eprintln!("Calibrating {}", study.name);
+            analyse(&app, study.id).await?;
+        }
+        Ok(())
     };
     let filled = tokio::select! {
         filled = work => filled,
@@ -44,36 +58,78 @@ pub async fn add(app: App) -> Result<()> {
     };
     app.stopping.cancel();
     worker.join_all().await;
-    if filled.is_err() {
-        erasure::erase_study(&app.db, &study, "operator").await?;
+    for study in &studies {
+        if filled.is_err() {
+            erasure::erase_study(&app.db, study, "operator").await?;
+        } else {
+            let count = if study.name == NAME { PARTICIPANTS } else { visual_world::PARTICIPANTS };
+            println!(
+                "Added the study {}, with {count} simulated participants. `tacit serve` shows it.",
+                study.name
+            );
+        }
     }
-    filled?;
-    println!(
-        "Added the study {NAME}, with {PARTICIPANTS} simulated participants. `tacit serve` shows it."
-    );
+    filled
+}
+
+async fn set_design(app: &App, study: Uuid, design: Design) -> Result<()> {
+    let change = StudyChange { design: Some(design), ..StudyChange::default() };
+    authoring::change(&app.db, study, change, "operator").await?;
     Ok(())
 }
 
 async fn recruit(app: &App, study: Uuid) -> Result<()> {
     eprintln!("Drawing the stimuli");
-    let design = tacit_demo::design(&upload(app, study).await?);
-    authoring::change(
-        &app.db,
-        study,
-        StudyChange { design: Some(design), ..StudyChange::default() },
-        "operator",
-    )
-    .await?;
+    set_design(app, study, tacit_demo::design(&upload(app, study).await?)).await?;
     let writer = Writer::start(&app.db);
     for number in 0..PARTICIPANTS {
         eprintln!("Participant {} of {PARTICIPANTS}", number + 1);
-        take_part(app, &writer, study, number).await?;
+        let (session, _) = admit(app, study).await?;
+        let mut person = Participant::new(number, session.condition.as_deref(), &session.steps);
+        import::send(
+            app,
+            &writer,
+            &session,
+            setup(&person.script),
+            person.batches(1),
+            person.outcome,
+        )
+        .await?;
+    }
+    Ok(())
+}
+
+async fn recruit_listeners(app: &App, study: Uuid) -> Result<()> {
+    let file = app.files.scratch_file()?;
+    let mut tone = Command::new(app.ffmpeg.path());
+    tone.args(["-loglevel", "error", "-f", "lavfi", "-i", "sine=440:d=1", "-f", "wav", "-y"]);
+    ensure!(
+        tone.arg(file.path()).stdin(Stdio::null()).status().await?.success(),
+        "ffmpeg cannot make the demo's sound."
+    );
+    let sound = stimuli::add_file(app, study, visual_world::SOUND, file.path()).await?.stimulus.id;
+    set_design(app, study, visual_world::design(sound, visual_world::ROWS)).await?;
+    let (writer, trials) =
+        (Writer::start(&app.db), visual_world::trials(sound, visual_world::ROWS));
+    for number in 0..visual_world::PARTICIPANTS {
+        eprintln!("Listener {} of {}", number + 1, visual_world::PARTICIPANTS);
+        let (session, plan) = admit(app, study).await?;
+        let rows: Vec<_> = plan.steps.into_iter().flat_map(|step| step.trials).collect();
+        let (script, samples) = visual_world::listen(number, &trials, &rows, 0.85);
+        import::send(
+            app,
+            &writer,
+            &session,
+            setup(&script),
+            script.batches(1, &samples),
+            Outcome::Completed,
+        )
+        .await?;
     }
     Ok(())
 }
 
 async fn analyse(app: &App, study: Uuid) -> Result<()> {
-    eprintln!("Calibrating");
     settle(app, study).await?;
     let close = StudyChange { state: Some(StudyState::Closed), ..StudyChange::default() };
     authoring::change(&app.db, study, close, "operator").await?;
@@ -138,14 +194,13 @@ async fn draw(
     Ok(())
 }
 
-async fn take_part(app: &App, writer: &Writer, study: Uuid, number: u64) -> Result<()> {
-    let joined =
-        sessions::admit(app, study, Arrival { simulated: true, ..Arrival::default() }).await?;
-    let session =
-        sessions::load(&app.db, joined.plan.session_id).await?.context("the session is gone")?;
-    let mut person = Participant::new(number, session.condition.as_deref(), &session.steps);
-    let (screen, camera) = (person.script.path.screen, Some("Simulated".to_owned()));
-    let setup =
-        NewRun { clock_ms: 0.0, screen, camera, rig: None, client: Some("tacit demo".to_owned()) };
-    Ok(import::send(app, writer, &session, setup, person.batches(1), person.outcome).await?)
+async fn admit(app: &App, study: Uuid) -> Result<(Session, Plan)> {
+    let plan =
+        sessions::admit(app, study, Arrival { simulated: true, ..Arrival::default() }).await?.plan;
+    Ok((sessions::load(&app.db, plan.session_id).await?.context("the session is gone")?, plan))
+}
+
+fn setup(script: &Script) -> NewRun {
+    let (camera, client) = (Some("Simulated".to_owned()), Some("tacit demo".to_owned()));
+    NewRun { clock_ms: 0.0, screen: script.path.screen, camera, rig: None, client }
 }

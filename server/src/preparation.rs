@@ -12,6 +12,7 @@ pub async fn prepare(app: &App, id: Uuid) -> Result<()> {
     match stored.stimulus.kind {
         StimulusKind::Site => sites::prepare(app, &stored).await?,
         StimulusKind::Video | StimulusKind::Picture => stimuli::make_maps(app, &stored).await?,
+        StimulusKind::Sound => {}
     }
     let ready = sql("update stimuli set state = 'ready', progress = 1, error = null where id = $1");
     if ready.bind(id).run(&app.db).await? == 0 {

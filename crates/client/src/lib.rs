@@ -5,7 +5,7 @@ use std::mem;
 
 use tacit_gaze::Sample;
 use tacit_protocol::batch::Batch;
-use tacit_protocol::event::Event;
+use tacit_protocol::event::{Event, EventKind};
 use tacit_protocol::limits;
 
 /// These samples and these events together stay within [`limits::BATCH_BYTES`].
@@ -59,8 +59,11 @@ impl Batcher {
         {
             self.close();
         }
-        event.time_ms = event.time_ms.max(self.last_event_ms);
-        self.last_event_ms = event.time_ms;
+        // These two are heard of late, and their own times are the measurement.
+        if !matches!(event.kind, EventKind::Response { .. } | EventKind::SoundStarted) {
+            event.time_ms = event.time_ms.max(self.last_event_ms);
+            self.last_event_ms = event.time_ms;
+        }
         self.event_bytes += bytes;
         self.open.events.push(event);
     }

@@ -24,8 +24,7 @@ const BREAK_MS: f64 = 60_000.0;
 
 /// Tabs and line ends cannot stand in a cell.
 fn cell(text: &str) -> String {
-    let text = text.replace(['\t', '\n', '\r', '"'], " ");
-    if crate::writers::is_formula(&text) { format!("'{text}") } else { text }
+    crate::writers::as_text(&text.replace(['\t', '\n', '\r', '"'], " ")).into_owned()
 }
 
 pub fn write(study: &Study, sessions: &dyn Sessions, sink: &mut dyn Sink) -> Result<()> {

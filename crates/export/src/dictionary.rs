@@ -2,20 +2,22 @@
 
 use std::io::{Result, Write};
 
-use tacit_pipeline::tables::{Kind, Table};
+use tacit_pipeline::tables::{Kind, Study, Table};
 
-pub fn write(tables: &[Table], out: impl Write) -> Result<()> {
+use crate::writers::as_text;
+
+pub fn write(study: &Study, tables: &[Table], out: impl Write) -> Result<()> {
     let mut writer = csv::Writer::from_writer(out);
     writer.write_record(["table", "column", "type", "description"])?;
     for table in tables {
-        for column in table.columns() {
+        for column in table.columns(study) {
             let kind = match column.kind {
                 Kind::Text => "text",
                 Kind::Number(_) => "number",
                 Kind::Integer => "integer",
                 Kind::Boolean => "boolean",
             };
-            writer.write_record([table.name, &column.name, kind, column.description])?;
+            writer.write_record([table.name, &as_text(&column.name), kind, column.description])?;
         }
     }
     writer.flush()

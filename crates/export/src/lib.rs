@@ -21,7 +21,7 @@ pub fn export(
     query: &ExportQuery,
     sink: &mut dyn Sink,
 ) -> Result<()> {
-    let tables = tables::of(query);
+    let tables = tables::of(study, query);
     let (folder, extension) = match query.format {
         ExportFormat::Csv => ("", "csv"),
         ExportFormat::Parquet => ("", "parquet"),
@@ -29,13 +29,15 @@ pub fn export(
     };
     write_json(sink, &format!("{folder}export.json"), &contents(study))?;
     writeln!(sink.file(&format!("{folder}methods.txt"))?, "{}", study.methods_paragraph)?;
-    dictionary::write(&tables, sink.file(&format!("{folder}dictionary.csv"))?)?;
+    dictionary::write(study, &tables, sink.file(&format!("{folder}dictionary.csv"))?)?;
     for table in &tables {
         let file = sink.file(&format!("{folder}{}.{extension}", table.name))?;
         let rows = |emit: Emit| table.rows(study, sessions, emit);
         match query.format {
-            ExportFormat::Parquet => writers::parquet(&table.columns(), file, rows)?,
-            ExportFormat::Csv | ExportFormat::Bids => writers::csv(&table.columns(), file, rows)?,
+            ExportFormat::Parquet => writers::parquet(&table.columns(study), file, rows)?,
+            ExportFormat::Csv | ExportFormat::Bids => {
+                writers::csv(&table.columns(study), file, rows)?
+            }
         }
     }
     if query.format == ExportFormat::Bids {
@@ -51,6 +53,8 @@ fn contents(study: &Study) -> Value {
         "tacit_version": study.version,
         "frozen_analysis": study.frozen,
         "condition": study.condition,
+        "by": study.by,
+        "group": study.group,
         "sessions": study.entries.len(),
         "included_sessions": study.entries.iter().filter(|entry| entry.quality.is_included()).count(),
         "exclusion_rules": study.rules,

@@ -1,5 +1,6 @@
 //! Rows as CSV and as Parquet.
 
+use std::borrow::Cow;
 use std::io::{Result, Write};
 use std::sync::Arc;
 
@@ -18,9 +19,11 @@ fn rounded(number: f64, kind: Kind) -> f64 {
     (number * scale).round() / scale + 0.0
 }
 
-/// Whether a spreadsheet would run it as a formula.
-pub fn is_formula(text: &str) -> bool {
-    text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err()
+/// With a leading apostrophe if a spreadsheet would run it as a formula.
+pub fn as_text(text: &str) -> Cow<'_, str> {
+    let is_formula =
+        text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
+    if is_formula { format!("'{text}").into() } else { text.into() }
 }
 
 pub fn csv(
@@ -29,14 +32,13 @@ pub fn csv(
     rows: impl FnOnce(Emit) -> Result<()>,
 ) -> Result<()> {
     let (mut writer, mut cell) = (csv::Writer::from_writer(out), Vec::new());
-    writer.write_record(columns.iter().map(|column| column.name.as_bytes()))?;
+    writer.write_record(columns.iter().map(|column| as_text(&column.name).into_owned()))?;
     rows(&mut |row| {
         for (value, column) in row.iter().zip(columns) {
             cell.clear();
             match (*value, column.kind) {
                 (Value::Missing, _) => {}
-                (Value::Text(text), _) if is_formula(text) => write!(cell, "'{text}")?,
-                (Value::Text(text), _) => cell.extend_from_slice(text.as_bytes()),
+                (Value::Text(text), _) => cell.extend_from_slice(as_text(text).as_bytes()),
                 // A decimal point in every row keeps readers from taking the column for integers.
                 (Value::Number(number), Kind::Number(_)) => {
                     write!(cell, "{:?}", rounded(number, column.kind))?

@@ -53,6 +53,8 @@ pub enum Content {
     Layout(Arc<[LayoutBox]>),
     /// The animation of [`crate::warmup`].
     Warmup,
+    /// A fixation cross in the middle of the presentation's rectangle, once the eye has had time to reach it.
+    Cross,
 }
 
 /// A stretch of time in which one stimulus stayed in one place and ran at its normal speed.
@@ -103,7 +105,7 @@ impl Content {
         match self {
             Self::Maps(maps) => maps.frames().len() <= 1,
             Self::Layout(_) => true,
-            Self::Warmup => false,
+            Self::Warmup | Self::Cross => false,
         }
     }
 }

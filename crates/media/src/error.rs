@@ -12,6 +12,8 @@ pub enum MediaError {
         "This file is not a video or picture that Tacit can read ({0}). Use a video such as MP4, MOV, WebM or AVI, or a JPEG, PNG or WebP picture."
     )]
     NotMedia(String),
+    #[error("This sound cannot be used ({0}). Save it as WAV, FLAC or MP3, of at most {minutes} minutes.", minutes = limits::SOUND_MINUTES)]
+    BadSound(String),
     #[error("This picture cannot be read ({0}). Save it again as JPEG, PNG or WebP.")]
     BadPicture(#[from] image::ImageError),
     #[error("At {width} by {height} pixels this is larger than the limit of {} megapixels. Scale it down.", limit / 1_000_000)]

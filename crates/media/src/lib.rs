@@ -1,4 +1,4 @@
-//! Reads videos, pictures and gaze files, and computes their attention maps.
+//! Reads videos, pictures, sounds and tables, and computes attention maps.
 //!
 //! Everything here blocks, and treats its input as a stranger's: see [`limits`].
 
@@ -14,9 +14,12 @@ mod picture;
 mod playable;
 mod probe;
 pub mod programs;
+mod sheet;
+mod sound;
 pub mod table;
 mod threads;
 mod watchdog;
+mod workbook;
 
 pub use attention::attention_maps;
 pub use error::MediaError;
@@ -27,5 +30,6 @@ pub use hash::sha256;
 pub use metadata::picture_without_metadata;
 pub use picture::read_picture;
 pub use probe::{MediaInfo, MediaKind};
+pub use sheet::read_sheet;
 pub use threads::side_by_side;
 pub use watchdog::Watchdog;

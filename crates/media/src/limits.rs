@@ -7,6 +7,11 @@ pub const VIDEO_PIXELS: u64 = 7680 * 4320;
 /// Room for a screenshot of a very long page.
 pub const PICTURE_PIXELS: u64 = 64_000_000;
 pub const VIDEO_MINUTES: u64 = 120;
+/// A browser holds a sound unpacked, at 23 MB a minute.
+pub const SOUND_MINUTES: u64 = 10;
+/// Of the text in a table of trials or tags.
+pub const SHEET_BYTES: usize = 2_000_000;
+pub const SHEET_COLUMNS: usize = 100;
 pub const TABLE_BYTES: usize = 64 << 20;
 
 pub(crate) const PROBE_TIME: Duration = Duration::from_secs(30);

@@ -9,8 +9,8 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 
 use crate::limits;
 
-const SEPARATORS: [u8; 4] = *b",;\t|";
-const HEADER_WITHIN_LINES: usize = 50;
+pub(crate) const SEPARATORS: [u8; 4] = *b",;\t|";
+pub(crate) const HEADER_WITHIN_LINES: usize = 50;
 
 #[derive(Debug, thiserror::Error, PartialEq)]
 pub enum TableError {
@@ -81,6 +81,17 @@ pub fn text(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
+pub(crate) fn records(text: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
+    let mut reader = ReaderBuilder::new();
+    reader.delimiter(separator).has_headers(false).flexible(true).trim(Trim::All);
+    reader.from_reader(text.as_bytes()).into_records().map_while(Result::ok)
+}
+
+/// Only letters and digits count in a column's name, so `Start (ms)` is `start_ms`.
+pub(crate) fn letters(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
+}
+
 /// Calls `row` with the wanted cells of each row under the header, and keeps what it returns.
 pub fn read<const N: usize, T>(
     bytes: &[u8],
@@ -91,11 +102,7 @@ pub fn read<const N: usize, T>(
         return Err(TableError::TooLarge);
     }
     let text = text(bytes);
-    let records = |separator| {
-        let mut reader = ReaderBuilder::new();
-        reader.delimiter(separator).has_headers(false).flexible(true).trim(Trim::All);
-        reader.from_reader(text.as_bytes()).into_records().map_while(Result::ok)
-    };
+    let records = |separator| records(&text, separator);
     let candidates = SEPARATORS.into_iter().filter(|byte| text.as_bytes().contains(byte)).flat_map(
         |separator| {
             records(separator)
@@ -165,11 +172,8 @@ pub fn read<const N: usize, T>(
     if rows.is_empty() { Err(TableError::Empty) } else { Ok(rows) }
 }
 
-/// Where a column stands in a header. Only letters and digits count, so `Start (ms)` is `start_ms`.
+/// Where a column stands in a header.
 fn positions(header: &StringRecord, column: &str) -> impl Iterator<Item = usize> {
-    fn letters(name: &str) -> impl Iterator<Item = char> {
-        name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
-    }
     header
         .iter()
         .enumerate()

@@ -5,18 +5,19 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 use tacit_gaze::geometry::Screen;
-use tacit_gaze::measures::{FixationFilter, FixationLimits, GazeSample};
+use tacit_gaze::measures::{FixationFilter, FixationLimits, GazeSample, during};
 use tacit_gaze::warmup;
 use tacit_protocol::analysis::{AnalysisSettings, TrialExclusion, TrialQuality};
 use tacit_protocol::study::{Design, StepKind};
-use tacit_protocol::timeline::{StepSpan, Timeline};
+use tacit_protocol::timeline::{StepSpan, Timeline, TrialSpan};
 use uuid::Uuid;
 
+use crate::experiment::RowLooks;
 use crate::gaze::SessionGaze;
-use crate::placing::{Placer, Span, unplaced};
+use crate::placing::{Placer, Span, trial_loss, unplaced};
 use crate::quality::{QualityMeasures, SetupQuality};
 use crate::surface::StimulusSurface;
-use crate::trial::{Scanpath, Track, TrialRecord};
+use crate::trial::{Track, TrialRecord};
 use crate::trial_quality::{Judge, is_late};
 
 /// A stimulus that was seen this far is whole, though its step's end never came.
@@ -69,7 +70,9 @@ pub struct AnalysisInput<'a> {
 pub struct Analysed {
     pub lag_ms: f64,
     pub trials: Vec<TrialRecord>,
-    /// The frames that belong to no trial.
+    /// Those of Trials steps, in order of time.
+    pub rows: Vec<RowLooks>,
+    /// The frames that are on no surface.
     pub rest: Track,
 }
 
@@ -105,33 +108,69 @@ pub fn analyse(input: &AnalysisInput, gaze: SessionGaze, recipe: &Recipe) -> Ana
         let (scanpath, track) =
             Placer::new(timeline, surface).trial(spans, &samples, filter, *degree_px)?;
         let quality = judge.quality(&track.frames, break_ms);
-        let exclusion = exclusion(input, step, &scanpath, &quality, &recipe.settings);
+        let is_cut_short = step.is_some_and(|step| is_cut_short(input, step, scanpath.duration_ms));
+        let exclusion = exclusion(is_cut_short, scanpath.data_loss, &quality, &recipe.settings);
         Some(TrialRecord { surface: surface.id.clone(), exclusion, quality, scanpath, track })
     };
     let trials: Vec<TrialRecord> = surfaces.iter().filter_map(trial).collect();
+    let row = |(span, attempts): (&TrialSpan, u32)| {
+        let trials = input.design.step(&span.step)?.trials()?;
+        let is_practice = trials
+            .trial(span.row, 0)
+            .ok()
+            .filter(|_| (span.row as usize) < trials.table.rows.len())?
+            .practice;
+        let frames: Vec<_> =
+            during(&samples, span.start_ms, span.end_ms).iter().map(unplaced).collect();
+        let (quality, data_loss) =
+            (judge.quality(&frames, 0.0), trial_loss(&[Span::trial(span)], &frames));
+        // A trial that is too short to hold a frame has no gaze either.
+        let exclusion =
+            exclusion(!span.completed, data_loss.or(Some(1.0)), &quality, &recipe.settings);
+        let exclusion = is_practice.then_some(TrialExclusion::Practice).or(exclusion);
+        let (filter, _) = &scales[setup_at(span.start_ms.midpoint(span.end_ms))];
+        Some(RowLooks {
+            attempts,
+            exclusion,
+            quality,
+            data_loss,
+            ..RowLooks::new(trials, span, &samples, filter)
+        })
+    };
+    let rows = last_attempts(timeline).into_iter().filter_map(row).collect();
     let placed = trials.iter().flat_map(|trial| &trial.track.frames);
     let placed: HashSet<u64> = placed.map(|frame| frame.time_ms.to_bits()).collect();
     let rest = samples.iter().filter(|sample| !placed.contains(&sample.time_ms.to_bits()));
     Analysed {
         lag_ms,
         trials,
+        rows,
         rest: Track { frames: rest.map(unplaced).collect(), ..Track::default() },
     }
 }
 
+/// The last time that each row was shown, with how often it was begun.
+fn last_attempts(timeline: &Timeline) -> Vec<(&TrialSpan, u32)> {
+    let mut rows = HashMap::new();
+    for span in &timeline.trials {
+        let (last, attempts) = rows.entry((&span.step, span.row)).or_insert((span, 0));
+        (*last, *attempts) = (span, *attempts + 1);
+    }
+    let mut rows = Vec::from_iter(rows.into_values());
+    rows.sort_by(|a, b| a.0.start_ms.total_cmp(&b.0.start_ms));
+    rows
+}
+
 fn exclusion(
-    input: &AnalysisInput,
-    step: Option<&StepSpan>,
-    scanpath: &Scanpath,
+    is_cut_short: bool,
+    data_loss: Option<f64>,
     quality: &TrialQuality,
     settings: &AnalysisSettings,
 ) -> Option<TrialExclusion> {
-    if !settings.include_cut_short
-        && step.is_some_and(|step| is_cut_short(input, step, scanpath.duration_ms))
-    {
+    if is_cut_short && !settings.include_cut_short {
         return Some(TrialExclusion::CutShort);
     }
-    if scanpath.data_loss > Some(settings.max_trial_data_loss) {
+    if data_loss > Some(settings.max_trial_data_loss) {
         return Some(TrialExclusion::DataLoss);
     }
     (quality.expected_error_deg > Some(settings.max_trial_expected_error_deg))

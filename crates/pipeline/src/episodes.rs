@@ -15,7 +15,7 @@ pub struct Episode<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EpisodeKind {
-    /// A video, a picture, the warm-up, a website or targets.
+    /// A video, a picture, the warm-up, a website, targets or trials.
     Stimulus,
     /// The page that gives a website's task, and the wait for the site.
     Task,
@@ -75,6 +75,7 @@ fn shown(timeline: &Timeline, step: &StepSpan) -> Vec<(f64, f64)> {
     let targets = timeline.validation_targets.iter().chain(&timeline.calibration_targets);
     let periods = (media.map(|span| (span.start_ms, span.end_ms)))
         .chain(pages.map(|span| (span.start_ms, span.end_ms)))
+        .chain(timeline.trials.iter().map(|trial| (trial.start_ms, trial.end_ms)))
         .chain(targets.map(|target| (target.start_ms - SETTLING_MS, target.end_ms)))
         .map(|(start_ms, end_ms)| (start_ms.max(step.start_ms), end_ms.min(step.end_ms)));
     joined(periods.filter(|(start_ms, end_ms)| start_ms < end_ms).collect(), SEAM_MS)

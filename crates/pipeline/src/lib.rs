@@ -12,11 +12,13 @@
 //! | [`results`], [`tables`] | many sessions' trials | views, and the rows of an export |
 
 mod analysis;
+mod between_trials;
 mod calibration;
 pub mod cohort;
 pub mod contribution;
 pub mod device;
 pub mod episodes;
+pub mod experiment;
 mod gaze;
 pub mod page;
 mod placing;

@@ -6,7 +6,7 @@ use tacit_gaze::geometry::{ScreenPx, ScreenRect};
 use tacit_gaze::measures::{Fixation, FixationFilter, GazeSample, during};
 use tacit_protocol::analysis::ScrollKey;
 use tacit_protocol::page::Element;
-use tacit_protocol::timeline::{MediaSpan, PageSpan, Timeline};
+use tacit_protocol::timeline::{MediaSpan, PageSpan, Timeline, TrialSpan};
 
 use crate::fingerprint;
 use crate::surface::{Source, StimulusSurface};
@@ -35,6 +35,16 @@ impl<'a> Span<'a> {
     pub fn media(span: &MediaSpan) -> Self {
         let MediaSpan { start_ms, end_ms, media_start_ms: clock_ms, rect, .. } = *span;
         Self { start_ms, end_ms, clock_ms, rect, page: None }
+    }
+
+    pub fn trial(span: &TrialSpan) -> Self {
+        Self {
+            start_ms: span.start_ms,
+            end_ms: span.end_ms,
+            clock_ms: 0.0,
+            rect: span.rect,
+            page: None,
+        }
     }
 
     pub fn page(page: &'a PageSpan) -> Self {
@@ -70,7 +80,7 @@ pub(crate) fn unplaced(sample: &GazeSample) -> PlacedSample {
 }
 
 /// The share of frames without gaze, and with it the time in which the camera sent none at all.
-fn trial_loss(spans: &[Span], frames: &[PlacedSample]) -> Option<f64> {
+pub(crate) fn trial_loss(spans: &[Span], frames: &[PlacedSample]) -> Option<f64> {
     let (mut shown_ms, mut silent_ms) = (0.0, 0.0);
     for stretch in spans.chunk_by(|a, b| b.start_ms - a.end_ms < SEAM_MS) {
         let (start_ms, end_ms) = (stretch.first()?.start_ms, stretch.last()?.end_ms);

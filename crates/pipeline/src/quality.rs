@@ -210,6 +210,7 @@ fn report(
     let targets = timeline.validation_targets.iter().chain(&timeline.calibration_targets);
     let mut periods: Vec<(f64, f64)> = (timeline.showings.iter().map(|s| (s.start_ms, s.end_ms)))
         .chain(timeline.pages.iter().map(|page| (page.start_ms, page.end_ms)))
+        .chain(timeline.trials.iter().map(|trial| (trial.start_ms, trial.end_ms)))
         .chain(targets.map(|target| (target.start_ms, target.end_ms)))
         .collect();
     if let ([], [first, .., last]) = (periods.as_slice(), samples) {

@@ -10,7 +10,8 @@ use tacit_gaze::viewing::{Press, Target};
 use tacit_protocol::event::{Event, EventKind, TargetPurpose};
 use tacit_protocol::page::View;
 use tacit_protocol::timeline::{
-    Answer, Layout, MediaSpan, PageSpan, SETTLING_MS, StepSpan, Timeline,
+    Answer, Layout, MediaSpan, PageSpan, Response, SETTLING_MS, ScreenSpan, StepSpan, Timeline,
+    TrialSpan,
 };
 
 /// A video that is this close to where it should be has run steadily.
@@ -35,6 +36,7 @@ pub struct TimelineBuilder {
 enum Open {
     Media(MediaSpan),
     Firefly(MediaSpan),
+    Trial(TrialSpan),
     Page(PageSpan),
     Target { purpose: TargetPurpose, target: Target, moving: bool },
 }
@@ -53,6 +55,9 @@ impl TimelineBuilder {
             answers: Vec::new(),
             fireflies: Vec::new(),
             camera_lags_ms: Vec::new(),
+            trials: Vec::new(),
+            sounds_ms: Vec::new(),
+            responses: Vec::new(),
         };
         let (now_ms, url) = (f64::MIN, String::new());
         Self { timeline, screen, now_ms, step: None, url, layout: None, open: None }
@@ -92,6 +97,39 @@ impl TimelineBuilder {
                 self.open = Some(Open::Firefly(self.media_span(media_ms, self.rect(rect))));
             }
             EventKind::CameraLag { lag_ms } => self.timeline.camera_lags_ms.push(lag_ms),
+            EventKind::TrialStarted { row, rotation, rect } => {
+                self.close();
+                let (step, rect, start_ms) = (self.step().to_owned(), self.rect(rect), self.now_ms);
+                let screens = Vec::new();
+                let trial = TrialSpan {
+                    step,
+                    row,
+                    rotation,
+                    rect,
+                    start_ms,
+                    end_ms: start_ms,
+                    completed: false,
+                    screens,
+                };
+                self.open = Some(Open::Trial(trial));
+            }
+            EventKind::ScreenShown { screen } => self.show_screen(screen),
+            EventKind::SoundStarted => match (self.now_ms, self.trial_screen()) {
+                (now_ms, Some(screen)) => screen.sound_ms = Some(now_ms),
+                (now_ms, None) => self.timeline.sounds_ms.push(now_ms),
+            },
+            EventKind::Response { value } => {
+                match (Response { time_ms: self.now_ms, value }, self.trial_screen()) {
+                    (response, Some(screen)) => screen.response = Some(response),
+                    (response, None) => self.timeline.responses.push(response),
+                }
+            }
+            EventKind::TrialEnded => {
+                if let Some(Open::Trial(trial)) = &mut self.open {
+                    trial.completed = true;
+                }
+                self.close();
+            }
             EventKind::Paused | EventKind::Visibility { visible: false } => self.close(),
             EventKind::Target { purpose, point, moving } => {
                 self.show_target(purpose, point, moving)
@@ -158,6 +196,7 @@ impl TimelineBuilder {
         let unused = self.open.is_none()
             && timeline.showings.is_empty()
             && timeline.pages.is_empty()
+            && timeline.trials.is_empty()
             && timeline.presses.is_empty()
             && timeline.validation_targets.is_empty()
             && timeline.calibration_targets.is_empty();
@@ -197,6 +236,24 @@ impl TimelineBuilder {
         MediaSpan { step, start_ms, end_ms: start_ms, media_start_ms, rect, held_out: false }
     }
 
+    fn trial_screen(&mut self) -> Option<&mut ScreenSpan> {
+        if let Some(Open::Trial(trial)) = &mut self.open { trial.screens.last_mut() } else { None }
+    }
+
+    fn show_screen(&mut self, screen: u32) {
+        let start_ms = self.now_ms;
+        if let Some(Open::Trial(trial)) = &mut self.open {
+            trial.screens.iter_mut().rev().take(1).for_each(|last| last.end_ms = start_ms);
+            trial.screens.push(ScreenSpan {
+                screen,
+                start_ms,
+                end_ms: start_ms,
+                sound_ms: None,
+                response: None,
+            });
+        }
+    }
+
     fn show_page(&mut self, view: View) {
         self.close();
         let (step, url, now) = (self.step().to_owned(), self.url.clone(), self.now_ms);
@@ -231,6 +288,10 @@ impl TimelineBuilder {
             }
             Some(Open::Firefly(span)) if span.start_ms < end_ms => {
                 timeline.fireflies.push(MediaSpan { end_ms, ..span });
+            }
+            Some(Open::Trial(mut trial)) if trial.start_ms < end_ms => {
+                trial.screens.iter_mut().rev().take(1).for_each(|last| last.end_ms = end_ms);
+                timeline.trials.push(TrialSpan { end_ms, ..trial });
             }
             Some(Open::Page(span)) if span.start_ms < end_ms && timeline.pages.len() < PAGES => {
                 timeline.pages.push(PageSpan { end_ms, ..span });

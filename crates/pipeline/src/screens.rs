@@ -34,13 +34,14 @@ pub(crate) fn doubt_sizes(at_start: &mut Screen, events: &mut [Event], distance_
 
 /// Each screen on which something was shown, and from when to when the window was on it.
 pub(crate) fn in_use(at_start: Screen, events: &[Event]) -> Vec<(Screen, Period)> {
-    use EventKind::{Firefly, Fixated, Presented, Showing, Target, View};
+    use EventKind::{Firefly, Fixated, Presented, Showing, Target, TrialStarted, View};
     let (mut screens, mut screen, mut changed_ms) = (Vec::<(_, Period)>::new(), at_start, None);
     for Event { time_ms, kind } in events {
         match kind {
             EventKind::Screen(new) => (screen, changed_ms) = (*new, changed_ms.or(Some(*time_ms))),
             Showing { .. }
             | Firefly { .. }
+            | TrialStarted { .. }
             | View(_)
             | Target { .. }
             | Presented { .. }

@@ -12,6 +12,7 @@ use tacit_gaze::{Method, Viewing, WIDEST_REACH_MS};
 use tacit_protocol::study::{Design, Step, StepKind, StudySettings};
 use tacit_protocol::timeline::{SETTLING_MS, Timeline};
 
+use crate::between_trials;
 use crate::contribution::Anchors;
 use crate::record::Record;
 use crate::setup::Setup;
@@ -102,7 +103,8 @@ impl SessionViewing {
         let assembly = Assembly { usable, materials };
         assembly.add_media(&timeline, &mut assembled);
         assembly.add_pages(&timeline, &mut assembled);
-        if timeline.showings.is_empty() && timeline.pages.is_empty() {
+        assembly.add_crosses(&timeline, &mut assembled);
+        if timeline.showings.is_empty() && timeline.pages.is_empty() && timeline.trials.is_empty() {
             add_unknown_content(&timeline, &mut assembled);
         }
         let viewing = &mut assembled.viewing;
@@ -151,6 +153,7 @@ impl Assembly<'_> {
     fn may_fit(&self, timeline: &Timeline, time_ms: f64) -> bool {
         let on_target = |target: &Target| (target.start_ms..target.end_ms).contains(&time_ms);
         !timeline.validation_targets.iter().any(on_target)
+            && timeline.trial_at(time_ms).is_none()
             && timeline.showing_at(time_ms).is_none_or(|span| !span.held_out)
             && timeline.step_at(time_ms).is_none_or(|span| {
                 self.usable(&span.step)
@@ -192,6 +195,29 @@ impl Assembly<'_> {
         let known = (assembled.contents.iter().zip(&assembled.viewing.stimuli))
             .position(|(name, known)| *name == content && known.reference == stimulus.reference);
         Some(known.unwrap_or_else(|| assembled.add(stimulus, content)))
+    }
+
+    /// What is looked at in a trial is its result, so only its crosses and the clicks between trials fit.
+    fn add_crosses(&self, timeline: &Timeline, assembled: &mut SessionViewing) {
+        let usable = |step: &str| self.usable(step)?.trials();
+        let crosses = between_trials::crosses(timeline, usable);
+        let clicks = between_trials::clicks(timeline, usable);
+        for (content, periods) in
+            [(Content::Cross, crosses), (Content::Layout(Arc::new([])), clicks)]
+        {
+            if !periods.is_empty() {
+                let stimulus = assembled.add(Stimulus::new(content), None);
+                assembled.viewing.presentations.extend(periods.into_iter().map(
+                    |(during, rect)| StimulusPresentation {
+                        stimulus,
+                        start_ms: during.start,
+                        end_ms: during.end,
+                        stimulus_start_ms: 0.0,
+                        rect,
+                    },
+                ));
+            }
+        }
     }
 
     fn add_pages(&self, timeline: &Timeline, assembled: &mut SessionViewing) {

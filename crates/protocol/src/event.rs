@@ -106,6 +106,24 @@ pub enum EventKind {
     CameraLag {
         lag_ms: f64,
     },
+    /// A row of the step's table begins to show in `rect`, with its contents moved by `rotation`
+    /// places. A pause breaks it off, and it then begins again.
+    TrialStarted {
+        row: u32,
+        rotation: u32,
+        rect: ScreenRect,
+    },
+    /// The trial's screen with this index is on the display, in place of the one before.
+    ScreenShown {
+        screen: u32,
+    },
+    /// The screen's sound, or else the step's, begins to be heard.
+    SoundStarted,
+    /// A key by its name in lower case, a click on a slot by the place's name, or else `click`.
+    Response {
+        value: String,
+    },
+    TrialEnded,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -147,6 +165,8 @@ impl Event {
                 EventKind::Target { point, .. } | EventKind::Press { point } => {
                     is_size(point.x) && is_size(point.y)
                 }
+                EventKind::TrialStarted { rect, .. } => is_area(rect),
+                EventKind::Response { value } => is_step(value),
                 EventKind::View(view) => view.is_possible(),
                 EventKind::Layout { elements } => is_layout(elements),
                 EventKind::PaintedLayout { elements, paint } => {
@@ -154,6 +174,9 @@ impl Event {
                 }
                 EventKind::Screen(screen) => screen.is_plausible(),
                 EventKind::Paused
+                | EventKind::ScreenShown { .. }
+                | EventKind::SoundStarted
+                | EventKind::TrialEnded
                 | EventKind::Page { .. }
                 | EventKind::SiteTerms { .. }
                 | EventKind::Answer { .. }

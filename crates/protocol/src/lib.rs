@@ -20,6 +20,7 @@ pub mod stimulus;
 pub mod stream;
 pub mod study;
 pub mod timeline;
+pub mod trials;
 
 pub use paging::{Paged, Paging};
 pub use problem::{FieldError, Problem, ProblemCode};

@@ -12,6 +12,12 @@ pub const SESSION_MS: f64 = 4.0 * 3_600_000.0;
 /// All of one session's batches: about four hours at 30 samples a second.
 pub const SESSION_BYTES: u64 = 280_000_000;
 pub const STEPS: usize = 500;
+/// Of one Trials step.
+pub const TRIAL_ROWS: usize = 2_000;
+pub const TRIAL_COLUMNS: usize = 100;
+pub const TRIAL_FILES: usize = 10_000;
+/// Screens, slots, roles and markers, each.
+pub const TRIAL_PARTS: usize = 16;
 pub const CONDITIONS: usize = 64;
 /// Names and ids, in characters.
 pub const NAME_LENGTH: usize = 200;

@@ -8,6 +8,7 @@ use uuid::Uuid;
 use crate::session::SessionState;
 use crate::stimulus::Media;
 use crate::study::{Exit, Outcome, Presentation, Step};
+use crate::trials::PlannedTrial;
 
 /// What the link shows before consent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -127,6 +128,9 @@ pub struct Plan {
     pub site_terms: Vec<u32>,
     /// The ids of the steps whose end is stored; resume with the first that is not among them.
     pub completed_steps: Vec<String>,
+    /// Those given so far, by the question's step.
+    #[serde(default)]
+    pub answers: BTreeMap<String, Vec<String>>,
     /// Present once the session has finished.
     pub ending: Option<Ending>,
 }
@@ -140,6 +144,15 @@ pub struct PlannedStep {
     /// Whether watching it helps to calibrate.
     #[serde(default)]
     pub fitted: bool,
+    /// A Trials step's, in this person's order. Its `step` holds no table.
+    #[serde(default)]
+    pub trials: Vec<PlannedTrial>,
+    /// The rows among them that are done.
+    #[serde(default)]
+    pub completed_rows: Vec<u32>,
+    /// Its sound, and its trials' files, by their ids.
+    #[serde(default)]
+    pub files: BTreeMap<Uuid, Media>,
 }
 
 /// How a session ended, and where the person goes next.

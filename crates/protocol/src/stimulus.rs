@@ -1,4 +1,4 @@
-//! Uploaded videos, pictures and websites.
+//! Uploaded videos, pictures, sounds and websites.
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
@@ -36,6 +36,23 @@ pub enum StimulusKind {
     Video,
     Picture,
     Site,
+    Sound,
+}
+
+impl StimulusKind {
+    /// What a file of this name would be, if its ending is that of a picture, a video or a sound.
+    pub fn by_name(name: &str) -> Option<Self> {
+        Some(match name.rsplit_once('.')?.1.to_lowercase().as_str() {
+            "png" | "jpg" | "jpeg" | "webp" | "gif" | "bmp" | "svg" | "tif" | "tiff" => {
+                Self::Picture
+            }
+            "mp4" | "m4v" | "mov" | "webm" | "mkv" | "avi" | "mpg" | "mpeg" | "wmv" => Self::Video,
+            "wav" | "mp3" | "flac" | "ogg" | "oga" | "opus" | "m4a" | "aac" | "aif" | "aiff" => {
+                Self::Sound
+            }
+            _ => return None,
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,7 +71,7 @@ pub struct Media {
     /// An unguessable path on this server that needs no other credential: the playable file, or
     /// a site's first page.
     pub url: String,
-    /// In pixels; 0 for a site.
+    /// In pixels; 0 for a site or a sound.
     pub width: u32,
     pub height: u32,
     pub duration_ms: Option<f64>,
@@ -69,6 +86,15 @@ pub struct Upload {
     /// Whether it is a website: a zip archive, an HTML file or a tall screenshot.
     #[serde(default)]
     pub site: bool,
+}
+
+/// What became of a zip archive's pictures, videos and sounds.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Unpacked {
+    pub stimuli: Vec<Stimulus>,
+    /// Each file that cannot be used, with the cause.
+    pub refused: Vec<String>,
 }
 
 /// A site to import, or a live one to check.

@@ -33,6 +33,54 @@ pub struct Timeline {
     /// Each measurement of the equipment's lag.
     #[serde(default)]
     pub camera_lags_ms: Vec<f64>,
+    /// The rows of Trials steps. One that was broken off is here again.
+    #[serde(default)]
+    pub trials: Vec<TrialSpan>,
+    /// The sounds of other steps, and the keys and clicks that ended them.
+    #[serde(default)]
+    pub sounds_ms: Vec<f64>,
+    #[serde(default)]
+    pub responses: Vec<Response>,
+}
+
+/// The server also packs these by position: any change is a new version of its format.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct TrialSpan {
+    pub step: String,
+    /// From 0.
+    pub row: u32,
+    pub rotation: u32,
+    pub rect: ScreenRect,
+    pub start_ms: f64,
+    pub end_ms: f64,
+    pub completed: bool,
+    pub screens: Vec<ScreenSpan>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct ScreenSpan {
+    /// An index into the step's screens.
+    pub screen: u32,
+    pub start_ms: f64,
+    pub end_ms: f64,
+    pub sound_ms: Option<f64>,
+    pub response: Option<Response>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "schema", schema(as = ParticipantResponse))]
+pub struct Response {
+    pub time_ms: f64,
+    pub value: String,
+}
+
+impl TrialSpan {
+    pub fn screen_at(&self, time_ms: f64) -> Option<&ScreenSpan> {
+        span_at(&self.screens, time_ms, |span| (span.start_ms, span.end_ms))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -112,6 +160,10 @@ impl Timeline {
 
     pub fn showing_at(&self, time_ms: f64) -> Option<&MediaSpan> {
         span_at(&self.showings, time_ms, |span| (span.start_ms, span.end_ms))
+    }
+
+    pub fn trial_at(&self, time_ms: f64) -> Option<&TrialSpan> {
+        span_at(&self.trials, time_ms, |span| (span.start_ms, span.end_ms))
     }
 
     pub fn page_at(&self, time_ms: f64) -> Option<&PageSpan> {

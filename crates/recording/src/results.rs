@@ -9,6 +9,7 @@ use tacit_export::Folder;
 use tacit_gaze::methods::Settings;
 use tacit_gaze::{Method, Sample};
 use tacit_pipeline::cohort::calibrate_together;
+use tacit_pipeline::experiment::RowLooks;
 use tacit_pipeline::results::{Entry, Methods, ResultVersion};
 use tacit_pipeline::tables::{Sessions, StoredTrial, Study};
 use tacit_pipeline::{
@@ -128,6 +129,9 @@ impl Collection {
             rules,
             frozen: None,
             condition: None,
+            by: None,
+            group: None,
+            alignment: Default::default(),
             entries,
             designs: (1..).zip(designs).collect(),
             file_names: self.files.iter().map(|file| (file.id, file.name.clone())).collect(),
@@ -150,6 +154,7 @@ fn entry(
         subject_id: id,
         pseudonym: recording.subject.clone(),
         condition: recording.condition.clone(),
+        group: None,
         state: SessionState::Finished,
         outcome: Some(study::Outcome::Completed),
         simulated: false,
@@ -173,7 +178,8 @@ fn entry(
         manual: None,
     };
     let result = Some(ResultVersion { id, recipe });
-    Entry { quality, revision, measures: Some(measures), result }.judged(&ExclusionRules::default())
+    Entry { quality, revision, measures: Some(measures), result, tags: Default::default() }
+        .judged(&ExclusionRules::default())
 }
 
 impl Results {
@@ -196,6 +202,10 @@ impl Sessions for Results {
             StoredTrial::new(surface.clone(), *exclusion, quality, scanpath.clone())
         };
         Ok(self.of(entry).1.trials.iter().map(stored).collect())
+    }
+
+    fn rows(&self, entry: &Entry) -> io::Result<Vec<RowLooks>> {
+        Ok(self.of(entry).1.rows.clone())
     }
 
     fn tracks(&self, entry: &Entry) -> io::Result<Vec<(Option<String>, Track)>> {

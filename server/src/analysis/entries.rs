@@ -77,7 +77,7 @@ pub(super) async fn read(
 
 async fn rows(db: &PgPool, sessions: &[Uuid]) -> Result<Vec<Row>> {
     let rows = sql("select (select mark from session_marks where id = s.id) as cache_key,
-            json_build_object('revision', s.revision, 'quality', json_build_object(
+            json_build_object('revision', s.revision, 'tags', tags, 'quality', json_build_object(
                 'session_id', s.id, 'subject_id', subject_id, 'pseudonym', pseudonym,
                 'condition', condition, 'state', s.state, 'outcome', outcome, 'simulated', simulated,
                 'started_at', started_at, 'steps', s.steps, 'last_step', s.steps[reached],

@@ -9,17 +9,19 @@ use sqlx::types::Json as Stored;
 use tacit_export::Sink;
 use tacit_gaze::Sample;
 use tacit_pipeline::Track;
+use tacit_pipeline::experiment::RowLooks;
 use tacit_pipeline::results::Entry;
 use tacit_pipeline::tables::{Sessions, StoredTrial, Study};
-use tacit_protocol::analysis::{ExportQuery, Scope, TrialExclusion};
+use tacit_protocol::analysis::{Alignment, ExportQuery, Scope, TrialExclusion};
 use tacit_protocol::session::SessionState;
 use tacit_protocol::timeline::{Answer, StepSpan, Timeline};
 use tokio::runtime::Handle;
 
+use super::groups;
 use super::set::AnalysisSet;
-use super::store::unpack;
+use super::store::{looks, unpack};
 use crate::db::{sql, word};
-use crate::{Result, audit, sessions, stimuli};
+use crate::{Error, Result, audit, sessions, stimuli};
 
 /// An export that is logged and ready to be written.
 pub struct Export {
@@ -34,6 +36,7 @@ impl Export {
         set: &AnalysisSet,
         scope: &Scope,
         query: ExportQuery,
+        alignment: Alignment,
         actor: &str,
     ) -> Result<Self> {
         let surfaces = set.surfaces(db, None).await?.into_iter();
@@ -46,15 +49,22 @@ impl Export {
             methods_paragraph: set.methods_paragraph(scope),
             frozen: set.frozen.clone(),
             condition: scope.condition.clone(),
+            by: groups::factor(scope).map(str::to_owned),
+            group: scope.group.clone(),
+            alignment,
             entries: set.within(scope).into_iter().cloned().collect(),
             designs: set.designs(db).await?,
             file_names: uploads.map(|(id, upload)| (id, upload.stimulus.name)).collect(),
             surfaces: surfaces.map(|stored| (stored.surface, stored.areas)).collect(),
         };
+        let steps =
+            study.designs.values().chain([&set.settings.design]).flat_map(|design| &design.steps);
+        Error::check(study.alignment.faults(steps.filter_map(|step| step.trials())))?;
         let detail = [
             word(query.format),
             Some(format!("{} sessions", study.entries.len())),
             scope.analysis.map(|analysis| format!("analysis {analysis}")),
+            study.by.as_ref().map(|by| format!("by {by}")),
             query.recruitment_ids.then(|| "with recruitment ids".to_owned()),
             query.features.then(|| "with eye features".to_owned()),
         ];
@@ -65,12 +75,18 @@ impl Export {
 
     /// Names the study, and the frozen analysis and the condition if there are any.
     pub fn name(&self) -> String {
-        let Study { name, frozen, condition, .. } = &self.study;
+        let Study { name, frozen, condition, group, .. } = &self.study;
         let amended =
             frozen.as_ref().and_then(|frozen| frozen.amended).map(|_| "amended".to_owned());
         let frozen = frozen.as_ref().map(|frozen| frozen.name.clone());
-        let parts =
-            [Some(name.clone()), frozen, amended, condition.clone(), word(self.query.format)];
+        let parts = [
+            Some(name.clone()),
+            frozen,
+            amended,
+            condition.clone(),
+            group.clone(),
+            word(self.query.format),
+        ];
         let plain = |part: String| {
             part.chars()
                 .map(|letter| if letter.is_alphanumeric() { letter } else { '-' })
@@ -136,6 +152,12 @@ impl Sessions for Reader {
             };
             rows.fetch_all(&self.db).await?.into_iter().map(trial).collect()
         })
+    }
+
+    fn rows(&self, entry: &Entry) -> io::Result<Vec<RowLooks>> {
+        let mut found =
+            self.wait(looks(&self.db, entry.result.map(|result| result.id).as_slice()))?;
+        Ok(found.pop().unwrap_or_default().1)
     }
 
     fn tracks(&self, entry: &Entry) -> io::Result<Vec<(Option<String>, Track)>> {

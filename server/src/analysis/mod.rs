@@ -4,6 +4,7 @@ mod amend;
 mod entries;
 pub mod export;
 pub mod frozen;
+pub mod groups;
 mod job;
 pub mod reanalysis;
 pub mod set;

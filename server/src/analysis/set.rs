@@ -14,7 +14,7 @@ use tacit_protocol::analysis::{Analysis, ExclusionRules, Scope, SessionQuality};
 use tacit_protocol::study::{Design, Revision};
 use uuid::Uuid;
 
-use super::entries;
+use super::{entries, groups};
 use crate::db::sql;
 use crate::studies::{self, StoredStudy};
 use crate::{App, Error, Result};
@@ -59,7 +59,34 @@ impl AnalysisSet {
                 _ => Self::load(&app.db, study, scope.analysis).await.map(Arc::new),
             }
         };
-        app.caches.studies.renew((study.id, scope.analysis, study.settings.method), renew).await
+        let set = app
+            .caches
+            .studies
+            .renew((study.id, scope.analysis, study.settings.method), renew)
+            .await?;
+        match groups::factor(scope) {
+            Some(by) => app.caches.studies.get((set.stamp, by), set.split(&app.db, by)).await,
+            None => Ok(set),
+        }
+    }
+
+    /// The same sessions, each in its group of a factor.
+    pub async fn split(&self, db: &PgPool, by: &str) -> Result<Self> {
+        let groups =
+            groups::values(db, &self.settings.design, &Vec::from_iter(self.entries()), by).await?;
+        let relabel = |((mark, entry), group): (&(i64, Arc<Entry>), String)| {
+            let mut entry = Entry::clone(entry);
+            entry.quality.group = Some(group);
+            (*mark, Arc::new(entry))
+        };
+        let keyed = self.keyed.iter().zip(groups).map(relabel).collect();
+        Ok(Self {
+            frozen: self.frozen.clone(),
+            stamp: Uuid::new_v4(),
+            settings: self.settings.clone(),
+            keyed,
+            ..*self
+        })
     }
 
     pub async fn load(db: &PgPool, study: &StoredStudy, analysis: Option<Uuid>) -> Result<Self> {
@@ -127,16 +154,24 @@ impl AnalysisSet {
         let wanted = |Entry { quality, .. }: &&Entry| {
             scope.session.is_none_or(|session| session == quality.session_id)
                 && (scope.condition.is_none() || scope.condition == quality.condition)
+                && (scope.group.is_none() || scope.group == *quality.group())
         };
         self.entries().filter(wanted).collect()
     }
 
-    /// The sessions whose gaze a view shows, each under the id of its result.
+    /// The sessions whose gaze a view shows.
+    pub fn shown_entries(&self, scope: &Scope) -> impl Iterator<Item = &Entry> + use<'_> {
+        let is_named = scope.session.is_some();
+        self.within(scope)
+            .into_iter()
+            .filter(move |entry| entry.quality.exclusion.is_none() || is_named)
+    }
+
+    /// Those that have a result, each under its id.
     pub fn shown(&self, scope: &Scope) -> Vec<(Uuid, &SessionQuality)> {
-        let is_shown =
-            |entry: &&Entry| entry.quality.exclusion.is_none() || scope.session.is_some();
-        let shown = self.within(scope).into_iter().filter(is_shown);
-        shown.filter_map(|entry| Some((entry.result?.id, &entry.quality))).collect()
+        self.shown_entries(scope)
+            .filter_map(|entry| Some((entry.result?.id, &entry.quality)))
+            .collect()
     }
 
     pub fn methods_paragraph(&self, scope: &Scope) -> String {

@@ -1,15 +1,18 @@
 //! Stores results, and reads their packed parts.
 
 use anyhow::Context;
+use futures::{StreamExt, TryStreamExt};
 use serde::de::DeserializeOwned;
 use sqlx::types::Json;
 use sqlx::{PgConnection, PgExecutor, PgPool};
+use tacit_pipeline::experiment::RowLooks;
 use tacit_pipeline::{Analysed, StimulusSurface};
 use tacit_protocol::session::Session;
 use uuid::Uuid;
 
 use super::job::Wanted;
 use crate::Result;
+use crate::background::blocking;
 use crate::db::{packed, sql};
 use crate::studies::StoredStudy;
 
@@ -60,12 +63,19 @@ pub(super) async fn insert(
 ) -> Result<()> {
     let (id, mut tx) = (Uuid::new_v4(), db.begin().await?);
     StoredStudy::lock(&mut tx, session.study_id).await?;
-    let result = sql("insert into results (id, calibration_id, session_id, study_id, recipe, lag_ms, rest)
-         select $1, calibration_id, $3, study_id, $4, $5, $6 from summaries where calibration_id = $2
+    let result = sql("insert into results (id, calibration_id, session_id, study_id, recipe, lag_ms, rest, looks)
+         select $1, calibration_id, $3, study_id, $4, $5, $6, $7 from summaries where calibration_id = $2
          on conflict do nothing");
     let result =
         result.bind(id).bind(wanted.calibration_id).bind(session.id).bind(Json(wanted.recipe));
-    if result.bind(analysed.lag_ms).bind(packed::pack(&[&analysed.rest])?).run(&mut *tx).await? == 0
+    let looks = (!analysed.rows.is_empty()).then(|| packed::pack(&analysed.rows)).transpose()?;
+    if result
+        .bind(analysed.lag_ms)
+        .bind(packed::pack(&[&analysed.rest])?)
+        .bind(looks)
+        .run(&mut *tx)
+        .await?
+        == 0
     {
         return Ok(());
     }
@@ -102,6 +112,17 @@ pub(super) async fn use_wanted(tx: &mut PgConnection, session: Uuid) -> Result<b
          update sessions set edition = default where id = $1 and exists (table changed)");
     change.bind(session).bind(result).run(tx).await?;
     Ok(result.is_some())
+}
+
+/// The rows of Trials steps, for each of these results that has any.
+pub async fn looks(db: &PgPool, results: &[Uuid]) -> Result<Vec<(Uuid, Vec<RowLooks>)>> {
+    let rows =
+        sqlx::query_as("select id, looks from results where id = any($1) and looks is not null");
+    let unpack = |row: sqlx::Result<(Uuid, Vec<u8>)>| async move {
+        let (id, bytes) = row?;
+        blocking(move || Ok((id, packed::unpack(&bytes)?))).await?
+    };
+    rows.bind(results).fetch(db).map(unpack).buffered(4).try_collect().await
 }
 
 /// A trial's `scanpath` or `track`, or a result's `rest`.

@@ -14,7 +14,7 @@ use crate::db::sql;
 /// A page loads from its own origin only, and sends nothing anywhere else.
 const POLICY: &str = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; \
     style-src-attr 'unsafe-inline'; img-src 'self' blob: data:; media-src 'self' blob:; \
-    object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'";
+    connect-src 'self' blob:; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'";
 
 /// But for this: a live website is wherever its redirects and links lead.
 const LIVE_SITES: &str = "frame-src 'self' http: https:";

@@ -4,7 +4,8 @@ use axum::Json;
 use axum::body::Body;
 use axum::extract::{Query, State};
 use axum::http::StatusCode;
-use tacit_protocol::stimulus::{Stimulus, Upload};
+use tacit_protocol::stimulus::{Stimulus, Unpacked, Upload};
+use tacit_protocol::trials::Sheet;
 use tacit_protocol::{Paged, Paging};
 use utoipa_axum::routes;
 
@@ -20,6 +21,8 @@ use crate::{App, Error, Result};
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_stimuli, upload_stimulus))
+        .routes(routes!(upload_archive))
+        .routes(routes!(read_table))
         .routes(routes!(get_stimulus, delete_stimulus))
         .merge(super::reference_gaze::routes())
 }
@@ -36,9 +39,9 @@ async fn list_stimuli(
     Ok(Json(stimuli.bind(access.study.id).page(&app.db, paging).await?))
 }
 
-/// Upload a video, a picture or a site
+/// Upload a video, a picture, a sound or a site
 ///
-/// The body is the file itself. A job then prepares it; follow its `state` and `progress`.
+/// The body is the file itself. A sound is known by its name's ending. A job then prepares it; follow its `state` and `progress`.
 #[utoipa::path(post, path = "/studies/{id}/stimuli", params(Upload), request_body(content = String, content_type = "application/octet-stream"), responses((status = 201, body = Stimulus)))]
 async fn upload_stimulus(
     State(app): State<App>,
@@ -54,6 +57,25 @@ async fn upload_stimulus(
         crate::stimuli::add_file(&app, access.study.id, &name, file.path()).await?
     };
     Ok(created(stored.stimulus))
+}
+
+/// Upload the pictures, videos and sounds in a zip archive
+#[utoipa::path(post, path = "/studies/{id}/archives", request_body(content = String, content_type = "application/octet-stream"), responses((status = 201, body = Unpacked)))]
+async fn upload_archive(
+    State(app): State<App>,
+    access: Owner,
+    body: Body,
+) -> Result<Created<Unpacked>> {
+    let file = upload::receive(&app, body, u64::from(app.config.max_upload_mb) * 1_000_000).await?;
+    Ok(created(crate::stimuli::archive::add(&app, access.study.id, file.path()).await?))
+}
+
+/// Read a CSV or xlsx file as the table of a Trials step
+///
+/// Nothing is stored. Put the answer into the step's `table`.
+#[utoipa::path(post, path = "/studies/{id}/tables", request_body(content = String, content_type = "application/octet-stream"), responses((status = 200, body = Sheet)))]
+async fn read_table(State(app): State<App>, _: Owner, body: Body) -> Result<Json<Sheet>> {
+    Ok(Json(upload::sheet(&app, body, tacit_protocol::limits::TRIAL_ROWS).await?))
 }
 
 /// Get a stimulus

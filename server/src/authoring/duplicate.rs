@@ -19,7 +19,7 @@ pub async fn duplicate(app: &App, study: StoredStudy, owner: Option<Uuid>) -> Re
     let mut design = studies::design(&app.db, study.id, study.revision).await?;
     let uploads = stimuli::of_study(&app.db, study.id).await?;
     let copies: HashMap<_, _> = uploads.keys().map(|&upload| (upload, Uuid::new_v4())).collect();
-    for stimulus in design.steps.iter_mut().filter_map(|step| step.kind.stimulus_mut()) {
+    for stimulus in design.steps.iter_mut().flat_map(|step| step.uploads_mut()) {
         *stimulus = copies.get(stimulus).copied().unwrap_or(*stimulus);
     }
     app.files.copy_folder(&folder(study.id), &folder(id)).await?;

@@ -4,7 +4,7 @@ use sqlx::types::Json;
 use sqlx::{PgConnection, PgPool};
 use tacit_protocol::FieldError;
 use tacit_protocol::stimulus::{StimulusKind, StimulusState};
-use tacit_protocol::study::{Design, StepKind, StudyChange, StudyState};
+use tacit_protocol::study::{Design, Step, StepKind, StudyChange, StudyState};
 use uuid::Uuid;
 
 use super::add_revision;
@@ -57,32 +57,47 @@ pub async fn change(
     Ok(study)
 }
 
-/// Each step must show an upload of this study, of the step's kind.
+/// Each upload that a step names, with the kind that it must be.
+fn needs(step: &Step) -> Vec<(Uuid, StimulusKind)> {
+    let kind = match step.kind {
+        StepKind::Video { .. } => StimulusKind::Video,
+        StepKind::Picture { .. } => StimulusKind::Picture,
+        _ => StimulusKind::Site,
+    };
+    let trials = step.trials().into_iter();
+    let rows = trials
+        .flat_map(|all| (0..all.table.rows.len() as u32).filter_map(|row| all.trial(row, 0).ok()));
+    let mut needs: Vec<_> = rows.flat_map(|trial| Vec::from_iter(trial.files())).collect();
+    needs.extend(step.stimulus().map(|id| (id, kind)));
+    needs.extend(step.sound.as_ref().map(|sound| (sound.stimulus, StimulusKind::Sound)));
+    needs
+}
+
+/// Each step must show uploads of this study, of the kinds that it needs.
 pub async fn check_stimuli(
     tx: &mut PgConnection,
     study: &StoredStudy,
     design: &Design,
 ) -> Result<()> {
     let uploads = stimuli::of_study(tx, study.id).await?;
+    let fault = |(id, kind)| match uploads.get(&id).map(|upload| &upload.stimulus) {
+        None => Some("choose a file that was uploaded to this study.".to_owned()),
+        Some(upload) if upload.kind != kind => {
+            Some(format!("{} is not a {}.", upload.name, word(kind)?))
+        }
+        Some(upload)
+            if upload.state == StimulusState::Failed && study.state == StudyState::Open =>
+        {
+            Some(format!(
+                "{} could not be processed, so an open study cannot show it.",
+                upload.name
+            ))
+        }
+        Some(_) => None,
+    };
     let faults = design.steps.iter().enumerate().filter_map(|(index, step)| {
-        let kind = match step.kind {
-            StepKind::Video { .. } => StimulusKind::Video,
-            StepKind::Picture { .. } => StimulusKind::Picture,
-            _ => StimulusKind::Site,
-        };
-        let fault = match uploads.get(&step.stimulus()?).map(|upload| &upload.stimulus) {
-            None => "choose a file that was uploaded to this study.".to_owned(),
-            Some(upload) if upload.kind != kind => {
-                format!("{} is not a {}.", upload.name, word(kind)?)
-            }
-            Some(upload)
-                if upload.state == StimulusState::Failed && study.state == StudyState::Open =>
-            {
-                format!("{} could not be processed, so an open study cannot show it.", upload.name)
-            }
-            Some(_) => return None,
-        };
-        let field = format!("design.steps.{index}.stimulus");
+        let (field, fault) =
+            (format!("design.steps.{index}.stimulus"), needs(step).into_iter().find_map(fault)?);
         Some(FieldError::new(field, format!("Step {}: {fault}", index + 1)))
     });
     Error::check(faults.collect())

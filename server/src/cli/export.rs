@@ -7,10 +7,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rustix::fs::Access;
 use sqlx::PgPool;
 use tacit_export::Folder;
-use tacit_protocol::analysis::{ExportFormat, ExportQuery, Scope};
+use tacit_protocol::analysis::{Alignment, ExportFormat, ExportQuery, Scope};
 use uuid::Uuid;
 
-use crate::analysis::{AnalysisSet, export};
+use crate::analysis::{AnalysisSet, export, groups};
 use crate::config::Storage;
 use crate::db::{Database, sql};
 use crate::scratch::Scratch;
@@ -35,6 +35,24 @@ pub struct Export {
     /// Adds the raw eye features
     #[arg(long)]
     features: bool,
+    /// Adds each session's group of answer:STEP, parameter:NAME or tag:COLUMN
+    #[arg(long, value_name = "FACTOR")]
+    by: Option<String>,
+    /// Keeps only this group, or without --by this condition
+    #[arg(long)]
+    group: Option<String>,
+    /// What timecourse.csv is aligned to [default: a trial's first marker]
+    #[arg(long)]
+    event: Option<String>,
+    /// Where timecourse.csv starts, from the event [default: -500]
+    #[arg(long, allow_negative_numbers = true)]
+    from_ms: Option<f64>,
+    /// Where it ends [default: 2000]
+    #[arg(long, allow_negative_numbers = true)]
+    to_ms: Option<f64>,
+    /// The length of its bins [default: 50]
+    #[arg(long)]
+    bin_ms: Option<f64>,
     #[command(flatten)]
     storage: Storage,
 }
@@ -78,7 +96,8 @@ impl Export {
 
     async fn write(&self, db: &PgPool, staging: Staging) -> Result<()> {
         let study = find_study(db, &self.study).await?;
-        let mut scope = Scope::default();
+        let mut scope =
+            Scope { by: self.by.clone(), group: self.group.clone(), ..Scope::default() };
         if let Some(name) = &self.analysis {
             let analyses = sql(
                 "select id from analyses where $1 in (name, id::text) and study_id = $2 order by created_at",
@@ -86,14 +105,19 @@ impl Export {
             scope.analysis =
                 Some(only("analysis", name, &analyses.bind(name).bind(study).values(db).await?)?);
         }
-        let set =
+        let mut set =
             AnalysisSet::load(db, &StoredStudy::load(db, study).await?, scope.analysis).await?;
+        if let Some(by) = groups::factor(&scope) {
+            set = set.split(db, by).await?;
+        }
+        let Self { from_ms, to_ms, bin_ms, .. } = *self;
+        let alignment = Alignment { event: self.event.clone(), from_ms, to_ms, bin_ms };
         let query = ExportQuery {
             format: self.format,
             recruitment_ids: self.recruitment_ids,
             features: self.features,
         };
-        let export = export::Export::new(db, &set, &scope, query, "operator").await?;
+        let export = export::Export::new(db, &set, &scope, query, alignment, "operator").await?;
         let out = self.out.display();
         export
             .write(Folder::new(staging.path()))

@@ -159,10 +159,16 @@ async fn add_session(
         Some(known) => known.subject_id,
         None => add_subject(tx, study.id, arrival).await?,
     };
-    // The hashes hold the id's bytes only until the caller sets the real ones.
+    // The hashes hold the id's bytes only until the caller sets the real ones. Whoever leaves gives
+    // their turn to a newcomer, which keeps lists and places in balance.
     sql("insert into sessions (id, study_id, subject_id, revision, condition, steps, preview, simulated,
-            consented_at, token_hash, receipt_hash)
-         values ($1, $2, $3, $4, $5, $6, $7, $8, case when $9 then now() end, uuid_send($1), uuid_send($1))
+            consented_at, token_hash, receipt_hash, turn)
+         values ($1, $2, $3, $4, $5, $6, $7, $8, case when $9 then now() end, uuid_send($1), uuid_send($1),
+            (with held as (
+                select turn from sessions where study_id = $2 and condition is not distinct from $5
+                    and not preview and (state = 'running' or outcome = 'completed'))
+             select min(turn) from (
+                select 0 as turn union select turn + 1 from held except table held) free))
          returning id")
     .bind(Uuid::new_v4())
     .bind(study.id)

@@ -12,6 +12,7 @@ use zip::ZipArchive;
 use super::copy::{Copy, MAX_BYTES, MAX_FILE_BYTES, MAX_FILES, unescape};
 use super::references::{self, Role};
 use crate::background::blocking;
+use crate::stimuli::archive::{is_hidden, open, unreadable};
 use crate::stimuli::{ORIGINAL, StoredStimulus};
 use crate::{App, Error, Result};
 
@@ -54,14 +55,6 @@ fn too_large(what: &str) -> Error {
     ))
 }
 
-fn open(path: &Path) -> Result<ZipArchive<File>> {
-    ZipArchive::new(File::open(path)?).map_err(unreadable)
-}
-
-fn unreadable(cause: impl std::fmt::Display) -> Error {
-    refuse(format!("This zip archive cannot be read ({cause}). Pack it again, without a password."))
-}
-
 struct Member {
     index: usize,
     path: String,
@@ -79,9 +72,7 @@ fn members(archive: &mut ZipArchive<File>) -> Result<Vec<Member>> {
         if parts.contains(&"..") {
             return Err(refuse(format!("The archive's file {name:?} points outside the archive.")));
         }
-        // Hidden files are clutter or secrets, such as `.DS_Store`, `.git` and `.env`.
-        let is_hidden = parts.iter().any(|part| part.starts_with('.') || *part == "__MACOSX");
-        if name.ends_with('/') || file.is_symlink() || is_hidden {
+        if name.ends_with('/') || file.is_symlink() || is_hidden(&name) {
             continue;
         }
         if file.size() > MAX_FILE_BYTES {

@@ -1,4 +1,4 @@
-//! Serves a video or a picture, whole or in part.
+//! Serves a video, a picture or a sound, whole or in part.
 
 use std::ops::{Bound, Range};
 

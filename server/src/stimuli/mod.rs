@@ -1,5 +1,6 @@
-//! Uploaded videos, pictures and sites. Their files are stored by the hash of their content.
+//! Uploaded videos, pictures, sounds and sites. Their files are stored by the hash of their content.
 
+pub mod archive;
 mod attention;
 mod media;
 mod prepare;
@@ -99,9 +100,15 @@ pub struct NewStimulus<'a> {
     pub file: &'a Path,
 }
 
-/// Stores a video or a picture, and refuses anything else.
+/// Stores a video, a picture or a file that is named as a sound, and refuses anything else.
 pub async fn add_file(app: &App, study: Uuid, name: &str, file: &Path) -> Result<StoredStimulus> {
     let (ffmpeg, path) = (app.ffmpeg.clone(), file.to_owned());
+    if StimulusKind::by_name(name) == Some(StimulusKind::Sound) {
+        let copy = app.files.scratch_file()?;
+        let copy =
+            blocking(move || ffmpeg.copy_sound(&path, copy.path()).map(|ms| (copy, ms))).await??;
+        return add_sound(app, study, name, copy.0.path(), copy.1).await;
+    }
     let info = blocking(move || ffmpeg.probe(&path)).await??;
     let kind = match info.kind {
         MediaKind::Video => StimulusKind::Video,
@@ -109,6 +116,22 @@ pub async fn add_file(app: &App, study: Uuid, name: &str, file: &Path) -> Result
     };
     add(app, NewStimulus { study, name, kind, media_type: info.media_type, source_url: None, file })
         .await
+}
+
+/// Only the copy that browsers get is kept, for it has lost nothing that can be heard.
+async fn add_sound(
+    app: &App,
+    study: Uuid,
+    name: &str,
+    file: &Path,
+    duration_ms: f64,
+) -> Result<StoredStimulus> {
+    let (kind, media_type) = (StimulusKind::Sound, "audio/flac");
+    let mut stored =
+        add(app, NewStimulus { study, name, kind, media_type, source_url: None, file }).await?;
+    stored.stimulus.media =
+        Some(prepare::set_media(app, &stored, (0, 0), Some(duration_ms)).await?);
+    Ok(stored)
 }
 
 /// Stores the file, and leaves the rest to a job.

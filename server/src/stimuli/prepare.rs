@@ -48,18 +48,20 @@ pub async fn make_showable(app: &App, stored: &StoredStimulus) -> Result<NamedTe
     };
     let (ffmpeg, path) = (app.ffmpeg.clone(), shown.path().to_owned());
     let info = blocking(move || ffmpeg.probe(&path)).await??;
-    let media = Media {
-        url: format!("/media/{}", stored.media_key),
-        width: info.width,
-        height: info.height,
-        duration_ms: is_video.then_some(info.duration_ms),
-    };
-    sql("update stimuli set media = $2 where id = $1")
-        .bind(id)
-        .bind(Json(media))
-        .run(&app.db)
-        .await?;
+    set_media(app, stored, (info.width, info.height), is_video.then_some(info.duration_ms)).await?;
     Ok(shown)
+}
+
+pub(super) async fn set_media(
+    app: &App,
+    stored: &StoredStimulus,
+    (width, height): (u32, u32),
+    duration_ms: Option<f64>,
+) -> Result<Media> {
+    let media = Media { url: format!("/media/{}", stored.media_key), width, height, duration_ms };
+    let update = sql("update stimuli set media = $2 where id = $1").bind(stored.stimulus.id);
+    update.bind(Json(&media)).run(&app.db).await?;
+    Ok(media)
 }
 
 pub async fn fail(db: &PgPool, id: Uuid, reason: &str) -> Result<()> {

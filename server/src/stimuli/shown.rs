@@ -25,8 +25,11 @@ static PICTURES: Mutex<()> = Mutex::const_new(());
 static VIDEOS: Mutex<()> = Mutex::const_new(());
 
 impl StoredStimulus {
-    /// The video or the picture as browsers get it.
+    /// The video, the picture or the sound as browsers get it.
     pub(super) async fn shown_file(&self, app: &App) -> Result<Key> {
+        if self.stimulus.kind == StimulusKind::Sound {
+            return Ok(self.file(ORIGINAL));
+        }
         let is_video = self.stimulus.kind == StimulusKind::Video;
         let from = self.file(if is_video { PLAYABLE } else { ORIGINAL });
         self.copy_once(app, from, self.file(SHOWN), is_video).await

@@ -3,10 +3,22 @@
 use axum::body::{Body, HttpBody};
 use futures::TryStreamExt;
 use tacit_protocol::ProblemCode;
+use tacit_protocol::trials::Sheet;
 use tempfile::NamedTempFile;
 use tokio::io::AsyncWriteExt;
 
+use crate::background::blocking;
 use crate::{App, Error, Result};
+
+const SHEET_BYTES: u64 = 10_000_000;
+
+/// A CSV or xlsx file.
+pub async fn sheet(app: &App, body: Body, most_rows: usize) -> Result<Sheet> {
+    let bytes = tokio::fs::read(receive(app, body, SHEET_BYTES).await?.path()).await?;
+    let read = blocking(move || tacit_media::read_sheet(&bytes, most_rows)).await?;
+    let (columns, rows) = read.map_err(|error| Error::invalid("file", error.to_string()))?;
+    Ok(Sheet { columns, rows })
+}
 
 pub async fn receive(app: &App, body: Body, limit: u64) -> Result<NamedTempFile> {
     let within_limit = |bytes| {

@@ -57,6 +57,10 @@ pub fn picture(colour: &str) -> Result<Vec<u8>> {
     drawn("picture.png", &format!("color={colour}:s=160x100"), &["-frames:v", "1"])
 }
 
+pub fn tone(seconds: f64) -> Result<Vec<u8>> {
+    drawn("tone.wav", &format!("sine=440:d={seconds}"), &[])
+}
+
 pub fn left_part(width: f64) -> Region {
     let shape = Some(Shape::Rectangle { left: -0.2, top: -0.2, width: width + 0.2, height: 1.4 });
     Region::Shape { keyframes: vec![Keyframe { time_ms: 0.0, shape }] }

@@ -74,6 +74,11 @@ impl Events {
     pub async fn next(&mut self) -> Event {
         self.received.select_next_some().await
     }
+
+    /// The oldest that has come and is not taken yet.
+    pub fn waiting(&mut self) -> Option<Event> {
+        futures::FutureExt::now_or_never(self.next())
+    }
 }
 
 /// The window's inside, in CSS pixels. In full screen it is the screen.

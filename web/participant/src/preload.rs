@@ -1,19 +1,25 @@
-//! Fetches videos and pictures before the first step, so that none stalls.
+//! Fetches files before the first step, and those of trials block by block, so that none stalls.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
 
+use futures::{StreamExt, TryStreamExt, stream};
 use js_sys::Reflect;
 use leptos::prelude::*;
 use tacit_client::retry_delay_ms;
 use tacit_protocol::participation::PlannedStep;
+use tacit_protocol::stimulus::Media;
 use tacit_protocol::study::{StepKind, Text};
+use tacit_protocol::trials::PlannedTrial;
+use uuid::Uuid;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{ProgressEvent, Url, XmlHttpRequest};
 
 use crate::browser::{Events, Sleep};
 use crate::trouble::Trouble;
 use crate::ui;
+
+const AT_ONCE: usize = 4;
 
 #[derive(Default)]
 pub struct Preload {
@@ -33,22 +39,70 @@ impl Preload {
         self.copies.borrow().get(url).map_or(url, String::as_str).to_owned()
     }
 
+    /// The address of this browser's copy of one of a step's own files.
+    pub fn file(&self, planned: &PlannedStep, id: Uuid) -> Result<String, Trouble> {
+        Ok(self.copy(&planned.files.get(&id).ok_or(Text::MediaFailed)?.url))
+    }
+
+    /// Of a Trials step, only the next block's.
     pub async fn fetch(&self, steps: &[&PlannedStep]) -> Result<(), Trouble> {
-        for (index, planned) in steps.iter().enumerate() {
-            let (StepKind::Video { .. } | StepKind::Picture { .. }) = planned.step.kind else {
-                continue;
-            };
-            let url = &planned.media.as_ref().ok_or(Text::MediaFailed)?.url;
-            if !self.copies.borrow().contains_key(url) {
-                let report =
-                    |part| self.share.set(0.99 * (index as f64 + part) / steps.len() as f64);
-                let copy = download_patiently(url, &report).await?;
-                self.copies.borrow_mut().insert(url.clone(), copy);
+        let mut files = Vec::new();
+        for planned in steps {
+            if let StepKind::Video { .. } | StepKind::Picture { .. } = planned.step.kind {
+                files.push(planned.media.as_ref());
             }
+            files.extend(planned.step.sound.iter().map(|sound| planned.files.get(&sound.stimulus)));
+            files.extend(
+                blocks(planned, &planned.completed_rows)
+                    .iter()
+                    .take(1)
+                    .flat_map(|block| files_of(planned, block)),
+            );
         }
+        self.download(files).await
+    }
+
+    pub async fn fetch_block(
+        &self,
+        planned: &PlannedStep,
+        block: &[&PlannedTrial],
+    ) -> Result<(), Trouble> {
+        self.download(files_of(planned, block)).await
+    }
+
+    async fn download(&self, files: Vec<Option<&Media>>) -> Result<(), Trouble> {
+        let urls: Option<BTreeSet<_>> = files.into_iter().map(|media| Some(&media?.url)).collect();
+        let mut urls = urls.ok_or(Text::MediaFailed)?;
+        urls.retain(|url| !self.copies.borrow().contains_key(*url));
+        let (count, done) = (urls.len() as f64, &Cell::new(0.0));
+        self.share.set(0.0);
+        let download = |url: &String| {
+            let (url, own) = (url.clone(), Cell::new(0.0));
+            async move {
+                let report = |part: f64| {
+                    done.set(done.get() + part - own.replace(part));
+                    self.share.set(0.99 * done.get() / count);
+                };
+                let copy = download_patiently(&url, &report).await?;
+                self.copies.borrow_mut().insert(url, copy);
+                Ok::<_, Trouble>(())
+            }
+        };
+        stream::iter(urls).map(download).buffer_unordered(AT_ONCE).try_collect::<()>().await?;
         self.share.set(1.0);
         Ok(())
     }
+}
+
+/// The trials that are still to do, from one break to the next.
+pub fn blocks<'a>(planned: &'a PlannedStep, done: &[u32]) -> Vec<Vec<&'a PlannedTrial>> {
+    let remaining =
+        Vec::from_iter(planned.trials.iter().filter(|trial| !done.contains(&trial.row)));
+    remaining.chunk_by(|_, next| !next.after_break).map(<[_]>::to_vec).collect()
+}
+
+fn files_of<'a>(planned: &'a PlannedStep, block: &[&PlannedTrial]) -> Vec<Option<&'a Media>> {
+    block.iter().flat_map(|trial| trial.files()).map(|(id, _)| planned.files.get(&id)).collect()
 }
 
 impl Drop for Preload {

@@ -35,6 +35,12 @@ pub enum Stop {
     NewDisplay,
 }
 
+impl From<Trouble> for Stop {
+    fn from(trouble: Trouble) -> Self {
+        Self::Trouble(trouble)
+    }
+}
+
 /// Something on the screen that can be interrupted.
 pub trait Act {
     type Output;
@@ -222,7 +228,8 @@ impl Presenter {
     }
 }
 
-fn is_clear() -> bool {
+/// Whether the study can be seen, in full screen.
+pub fn is_clear() -> bool {
     browser::is_full_screen() && !document().hidden()
 }
 

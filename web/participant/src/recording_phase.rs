@@ -12,10 +12,10 @@ use crate::camera::Camera;
 use crate::pages::{ready, screen_size};
 use crate::preload::Preload;
 use crate::presenter::{Presenter, Stop};
-use crate::steps::Returns;
+use crate::steps::Sequence;
 use crate::storage::{BrowserStorage, Credentials};
 use crate::stream::{Outbox, Recorder};
-use crate::{api, steps, ui};
+use crate::{api, ui};
 
 pub struct RecordingPhase<'a> {
     pub credentials: &'a Credentials,
@@ -58,18 +58,16 @@ impl RecordingPhase<'_> {
         browser::enter_full_screen().await;
 
         let mut remaining = remaining.as_slice();
-        let has_calibrated =
-            self.plan.steps.iter().any(|it| is_done(&it.step.id) && steps::calibrates(it));
-        let mut returns = Returns::new(self.plan.presentation.warmup, has_calibrated);
+        let mut sequence = Sequence::new(self.credentials, self.plan, &preload);
         let mut known = self.credentials.clone();
         let mut _notice = None;
         loop {
             let (presenter, is_new_setup) = self.begin_run(camera, &mut known, run).await?;
             _notice = None;
-            returns.begin_run(is_new_setup);
+            sequence.returns.begin_run(is_new_setup);
             let all_steps = async {
                 while let [planned, rest @ ..] = remaining {
-                    steps::run(&presenter, self.plan, planned, &preload, &mut returns).await?;
+                    sequence.run(&presenter, planned).await?;
                     remaining = rest;
                 }
                 Ok(())

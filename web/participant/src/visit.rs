@@ -150,7 +150,16 @@ impl Visit {
             self.storage.retire(&credentials);
             return Ok(Some(Farewell::after(ending, credentials, &plan)));
         }
-        let outcome = if plan.steps.iter().all(|it| plan.completed_steps.contains(&it.step.id)) {
+        let answers = |step: &str| plan.answers.get(step).map(Vec::as_slice);
+        let mut steps = plan.steps.iter().map(|planned| &planned.step);
+        let outcome = if steps
+            .clone()
+            .any(|step| answers(&step.id).is_some_and(|given| step.screens_out(given)))
+        {
+            Outcome::ScreenedOut
+        } else if steps
+            .all(|step| plan.completed_steps.contains(&step.id) || !step.is_reached(answers))
+        {
             Outcome::Completed
         } else if plan.place_lost {
             Outcome::Full

@@ -45,6 +45,10 @@ impl Moments {
             .collect()
     }
 
+    fn variance_of_mean(self) -> f64 {
+        self.squares / (self.count - 1.0) / self.count
+    }
+
     /// NaN without values.
     pub fn mean(self) -> f64 {
         self.mean
@@ -53,14 +57,28 @@ impl Moments {
 
 impl Estimate {
     /// Student's interval, cut to what is possible: from 0 to `most`.
-    pub fn of_mean(Moments { count, mean, squares }: Moments, most: f64) -> Option<Self> {
+    pub fn of_mean(moments @ Moments { count, mean, .. }: Moments, most: f64) -> Option<Self> {
         let reach = (count > 1.0)
-            .then(|| student_975(count as usize - 1) * (squares / (count - 1.0) / count).sqrt());
+            .then(|| student_975(count as usize - 1) * moments.variance_of_mean().sqrt());
         (count > 0.0).then(|| Self {
             participants: count as u32,
             mean,
             low: reach.map(|reach| (mean - reach).max(0.0)),
             high: reach.map(|reach| (mean + reach).min(most)),
+        })
+    }
+
+    /// The mean of `one` less that of `other`, with Welch's interval.
+    pub fn of_difference(one: Moments, other: Moments) -> Option<Self> {
+        let (mean, [a, b]) = (one.mean - other.mean, [one, other].map(Moments::variance_of_mean));
+        let freedom = (a + b).powi(2) / (a * a / (one.count - 1.0) + b * b / (other.count - 1.0));
+        let reach =
+            (a + b).is_finite().then(|| student_975((freedom as usize).max(1)) * (a + b).sqrt());
+        mean.is_finite().then(|| Self {
+            participants: (one.count + other.count) as u32,
+            mean,
+            low: reach.map(|reach| mean - reach),
+            high: reach.map(|reach| mean + reach),
         })
     }
 
@@ -100,6 +118,12 @@ mod tests {
         assert_interval(Estimate::of_mean(of(&values[5..]), f64::MAX), 6.0368, 9.9632);
         assert_interval(Estimate::of_proportion(of(&[1.0; 10])), 0.7225, 1.0);
         assert_interval(Estimate::of_proportion(of(&[1.0, 0.0, 0.0, 0.0])), 0.0456, 0.6994);
+        // With equal variances and sizes, Welch's interval is Student's with 8 degrees of freedom.
+        assert_interval(
+            Estimate::of_difference(of(&values[5..]), of(&values[..5])),
+            2.6940,
+            7.3060,
+        );
         assert_eq!(Estimate::of_mean(of(&[3.0]), f64::MAX).unwrap().low, None);
         assert_eq!(Estimate::of_mean(of(&[]), 1.0), None);
     }

@@ -1,11 +1,13 @@
 //! What is measured on calibrated gaze: its quality, its fixations, and those in areas of interest (AOIs).
 
 mod areas;
+mod clusters;
 mod estimate;
 mod fixations;
 mod validation;
 
 pub use areas::{Area, AreaMeasures, InvalidArea, Keyframe, Region, Shape};
+pub use clusters::{Cluster, paired_clusters, unpaired_clusters};
 pub use estimate::{Estimate, Moments};
 pub use fixations::{Fixation, FixationFilter, FixationLimits};
 pub use validation::{Length, TargetResult, Validation};

@@ -34,6 +34,7 @@ pub enum Cue {
     Faces,
     Layout,
     Warmup,
+    Cross,
     Press,
     /// Where reference viewers looked at this time.
     ReferenceNow,
@@ -44,13 +45,14 @@ pub enum Cue {
 }
 
 impl Cue {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::Anywhere,
         Self::Centre,
         Self::Saliency,
         Self::Faces,
         Self::Layout,
         Self::Warmup,
+        Self::Cross,
         Self::Press,
         Self::ReferenceNow,
         Self::ReferenceAround,
@@ -66,7 +68,7 @@ impl Cue {
             Self::Saliency => 0.4,
             Self::Faces => 0.7,
             Self::Layout => 0.8,
-            Self::Warmup => 0.6,
+            Self::Warmup | Self::Cross => 0.6,
             Self::Press => 1.5,
             Self::ReferenceNow | Self::ReferenceAround => 4.0,
             Self::CohortNow | Self::CohortAround => 1.0,
@@ -145,6 +147,11 @@ impl<'a> Prior<'a> {
                 }
             }
             Content::Layout(boxes) => cues.push((Cue::Layout, self.layout(boxes, rect))),
+            Content::Cross => {
+                let cross = rect.screen_from_stimulus(StimulusPoint::new(0.5, 0.5));
+                cues.push((Cue::Cross, canvas.spot(cross, Vector2::repeat(6.0))));
+                return Some(());
+            }
             Content::Warmup => {
                 let target =
                     rect.screen_from_stimulus(warmup::position(time_ms - PURSUIT_LATENCY_MS));

@@ -124,3 +124,46 @@ fn a_file_past_a_limit_is_refused_from_its_header() {
     std::fs::write(&huge, bytes).unwrap();
     assert!(matches!(studio.ffmpeg.probe(&huge), Err(MediaError::TooManyPixels { .. })));
 }
+
+#[test]
+fn a_workbook_gives_its_one_table() {
+    use std::io::Write;
+
+    let workbook = |second: &str| {
+        let sheet = |rows: &str| format!("<worksheet><sheetData>{rows}</sheetData></worksheet>");
+        let text = |place: &str, text: &str| {
+            format!("<c r='{place}' t='inlineStr'><is><t>{text}</t></is></c>")
+        };
+        let table = format!(
+            "<row r='1'>{}</row><row r='3'>{}{}</row><row r='4'>{}<c r='C4'><f>600+20</f><v>620</v></c></row>",
+            text("B1", "Title"),
+            text("B3", "item"),
+            text("C3", "onset"),
+            text("B4", "café &amp; bar")
+        );
+        let link = |number| {
+            format!(
+                "<Relationship Id='r{number}' Type='http://schemas.openxmlformats.org/officeDocument/2006/relationships/worksheet' Target='worksheets/sheet{number}.xml'/>"
+            )
+        };
+        let parts = [
+            ("_rels/.rels", "<Relationships><Relationship Id='r0' Type='http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument' Target='xl/workbook.xml'/></Relationships>".to_owned()),
+            ("xl/workbook.xml", "<workbook xmlns:r='r'><sheets><sheet name='Notes' r:id='r1'/><sheet name='Trials' r:id='r2'/></sheets></workbook>".to_owned()),
+            ("xl/_rels/workbook.xml.rels", format!("<Relationships>{}{}</Relationships>", link(1), link(2))),
+            ("xl/worksheets/sheet1.xml", sheet(&if second == "table" { table.clone() } else { format!("<row r='1'>{}</row>", text("A1", second)) })),
+            ("xl/worksheets/sheet2.xml", sheet(&table)),
+        ];
+        let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+        for (name, xml) in parts {
+            archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+            archive.write_all(xml.as_bytes()).unwrap();
+        }
+        tacit_media::read_sheet(&archive.finish().unwrap().into_inner(), 10)
+    };
+    let (columns, rows) = workbook("a note").unwrap();
+    assert_eq!(
+        (columns.join("|"), rows.concat().join("|")),
+        ("item|onset".into(), "café & bar|620".into())
+    );
+    assert!(workbook("table").unwrap_err().to_string().contains("Both “Notes” and “Trials”"));
+}

@@ -54,7 +54,7 @@ pub fn area_results(surface: &StimulusSurface, areas: &[Area], trials: &[Viewed]
     let mut groups = BTreeMap::<&Option<String>, Vec<(u128, AreaRow)>>::new();
     for Viewed { session, digest } in trials {
         let row = (session.subject_id.as_u128(), digest.measured(key, measure));
-        groups.entry(&session.condition).or_default().push(row);
+        groups.entry(session.group()).or_default().push(row);
     }
     let groups: Vec<_> = (groups.into_iter())
         .map(|(condition, rows)| (condition, over_subjects(rows, areas.len() * width)))
@@ -66,6 +66,11 @@ pub fn area_results(surface: &StimulusSurface, areas: &[Area], trials: &[Viewed]
             .is_some_and(|(size, (error, _))| size[0] < 2.0 * error[0] || size[1] < 2.0 * error[1]),
         conditions: (groups.iter())
             .map(|(condition, all)| condition_result(condition, &all[index * width..][..width]))
+            .collect(),
+        differences: (groups.iter().skip(1))
+            .map(|(condition, all)| {
+                difference(condition, &all[index * width..], &groups[0].1[index * width..])
+            })
             .collect(),
     };
     AreaResults { bin_ms, areas: areas.iter().enumerate().map(result).collect() }
@@ -122,6 +127,21 @@ fn condition_result(condition: &Option<String>, columns: &[Moments]) -> Conditio
             .iter()
             .map(|&bin| Estimate::of_mean(bin, 1.0))
             .collect(),
+    }
+}
+
+fn difference(condition: &Option<String>, own: &[Moments], first: &[Moments]) -> ConditionResult {
+    let [looked, dwell_ms, first_fixation_ms, visits, share] =
+        std::array::from_fn(|measure| Estimate::of_difference(own[measure], first[measure]));
+    let (condition, share_over_time) = (condition.clone(), Vec::new());
+    ConditionResult {
+        condition,
+        looked,
+        dwell_ms,
+        first_fixation_ms,
+        visits,
+        share,
+        share_over_time,
     }
 }
 

@@ -30,6 +30,9 @@ pub struct Entry {
     pub measures: Option<QualityMeasures>,
     /// The analysis of that calibration's gaze.
     pub result: Option<ResultVersion>,
+    /// Its subject's, by their columns.
+    #[serde(default)]
+    pub tags: std::collections::BTreeMap<String, String>,
 }
 
 /// Names one analysis of one calibration's gaze. It never changes.

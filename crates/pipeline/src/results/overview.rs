@@ -8,6 +8,7 @@ use tacit_protocol::analysis::{
 };
 use tacit_protocol::session::SessionState;
 use tacit_protocol::study::{Design, Step};
+use tacit_protocol::trials::distinct;
 
 use super::grading::Entry;
 
@@ -18,14 +19,11 @@ fn count(rows: &[&SessionQuality], holds: impl Fn(&SessionQuality) -> bool) -> u
 pub fn overview(method: Method, design: &Design, entries: &[&Entry]) -> Overview {
     let rows: Vec<&SessionQuality> = entries.iter().map(|entry| &entry.quality).collect();
     let included = || rows.iter().filter(|row| row.is_included());
-    let mut conditions: Vec<&String> = design.conditions.iter().collect();
-    for condition in rows.iter().filter_map(|row| row.condition.as_ref()) {
-        if !conditions.contains(&condition) {
-            conditions.push(condition);
-        }
-    }
+    let is_split = rows.iter().any(|row| row.group.is_some());
+    let planned = design.conditions.iter().filter(|_| !is_split);
+    let conditions = distinct(planned.chain(rows.iter().filter_map(|row| row.group().as_ref())));
     let in_condition = |condition: &String| {
-        let own = rows.iter().filter(|row| row.condition.as_ref() == Some(condition));
+        let own = rows.iter().filter(|row| row.group().as_ref() == Some(condition));
         counts(Some(condition.clone()), &own.copied().collect::<Vec<_>>())
     };
     let graded =

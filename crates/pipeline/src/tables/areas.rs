@@ -13,7 +13,7 @@ use super::{POSITION, STIMULUS, STIMULUS_NAME, TRIAL, TRIAL_MEASURES, TRIAL_NAME
 pub const AREAS: Table = Table {
     name: "areas",
     rows: Rows::IncludedSessions(areas),
-    own_columns: || {
+    own_columns: |_| {
         let own = [
             TRIAL,
             POSITION,
@@ -41,7 +41,7 @@ pub const AREAS: Table = Table {
 pub const AREA_SHAPES: Table = Table {
     name: "area_shapes",
     rows: Rows::Study(shapes),
-    own_columns: || {
+    own_columns: |_| {
         const FRACTION: Kind = Kind::Number(9);
         columns(&[
             TRIAL,
@@ -72,7 +72,7 @@ pub const AREA_SHAPES: Table = Table {
     },
 };
 
-fn areas(Input { study, sessions, entry }: Input, emit: Emit) -> Result<()> {
+fn areas(Input { study, sessions, entry, .. }: Input, emit: Emit) -> Result<()> {
     let trials = sessions.trials(entry)?;
     for (position, step) in (1_u32..).zip(&entry.quality.steps) {
         for (surface, areas) in study.surfaces.iter().filter(|(surface, _)| surface.step == *step) {

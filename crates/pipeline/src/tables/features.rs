@@ -15,7 +15,7 @@ pub const FEATURES: Table = Table {
     own_columns: feature_columns,
 };
 
-fn feature_columns() -> Vec<Column> {
+fn feature_columns(_: &super::Study) -> Vec<Column> {
     let position = "Between the eyes, in millimetres from the lens: right, down and ahead.";
     let mut all = columns(&[
         (

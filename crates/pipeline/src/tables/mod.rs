@@ -1,12 +1,14 @@
 //! The tables of an export, each declared once for every format and for the dictionary.
 
 mod areas;
+mod events;
 mod features;
 mod gaze;
 mod sessions;
 mod stimuli;
 mod study;
 mod table;
+mod trials;
 
 pub use gaze::frames_in_order;
 pub use study::{Frozen, Sessions, StoredTrial, Study};
@@ -14,7 +16,7 @@ pub use table::{Column, Emit, Kind, Table, Value};
 use tacit_protocol::analysis::{ExportFormat, ExportQuery};
 
 /// Those that an export holds.
-pub fn of(query: &ExportQuery) -> Vec<Table> {
+pub fn of(study: &Study, query: &ExportQuery) -> Vec<Table> {
     let mut tables = vec![
         sessions::QUALITY,
         sessions::SETUPS,
@@ -23,16 +25,28 @@ pub fn of(query: &ExportQuery) -> Vec<Table> {
         areas::AREAS,
         areas::AREA_SHAPES,
         gaze::FIXATIONS,
+        events::EVENTS,
     ];
+    if !study.experiments().is_empty() {
+        tables.extend([trials::TRIALS, trials::TIME_COURSE]);
+    }
     tables.extend((query.format != ExportFormat::Bids).then_some(gaze::GAZE));
     tables.extend(query.recruitment_ids.then_some(sessions::RECRUITMENT));
     tables.extend(query.features.then_some(features::FEATURES));
     tables
 }
 
+fn trial_id(span: &tacit_protocol::timeline::TrialSpan) -> String {
+    format!("{}/{}", span.step, u64::from(span.row) + 1)
+}
+
 type Described = (&'static str, Kind, &'static str);
 
-const TRIAL: Described = ("trial", Kind::Text, "The id of the study's step.");
+const TRIAL: Described = (
+    "trial",
+    Kind::Text,
+    "The id of the study's step. For a row of a Trials step, a slash and the row's number follow.",
+);
 const TRIAL_NAME: Described =
     ("trial_name", Kind::Text, "The step's name in the revision that this participant saw.");
 const POSITION: Described =
@@ -52,7 +66,7 @@ const TRIAL_MEASURES: [Described; 5] = [
     (
         "trial_exclusion",
         Kind::Text,
-        "Why the trial does not count: cut_short, data_loss or expected_error. Missing if it counts.",
+        "Why the trial does not count: cut_short, data_loss, expected_error or practice. Missing if it counts.",
     ),
     (
         "trial_expected_error_deg",

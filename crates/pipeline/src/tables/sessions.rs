@@ -13,7 +13,7 @@ const DEGREES: Kind = Kind::Number(4);
 pub const QUALITY: Table = Table {
     name: "quality",
     rows: Rows::AllSessions(quality),
-    own_columns: || {
+    own_columns: |_| {
         columns(&[
             ("included", Kind::Boolean, "Whether the session is in the tables of gaze."),
             ("exclusion", Kind::Text, "Why it is excluded."),
@@ -127,7 +127,7 @@ pub const QUALITY: Table = Table {
 pub const SETUPS: Table = Table {
     name: "setups",
     rows: Rows::IncludedSessions(setups),
-    own_columns: || {
+    own_columns: |_| {
         columns(&[
             ("setup", Kind::Integer, "A combination of camera and screen, numbered from 1."),
             (
@@ -157,7 +157,7 @@ pub const SETUPS: Table = Table {
 pub const ANSWERS: Table = Table {
     name: "answers",
     rows: Rows::AllSessions(answers),
-    own_columns: || {
+    own_columns: |_| {
         columns(&[
             TRIAL,
             ("time", Kind::Number(2), "Milliseconds on the session's clock."),
@@ -182,7 +182,7 @@ pub const ANSWERS: Table = Table {
 pub const RECRUITMENT: Table = Table {
     name: "recruitment",
     rows: Rows::AllSessions(recruitment),
-    own_columns: || {
+    own_columns: |_| {
         columns(&[
             ("name", Kind::Text, "external_id, or a parameter of the participant's link."),
             ("value", Kind::Text, "Its value, which may identify the person."),
@@ -267,7 +267,7 @@ fn setups(Input { entry, .. }: Input, emit: Emit) -> Result<()> {
     Ok(())
 }
 
-fn answers(Input { study, sessions, entry }: Input, emit: Emit) -> Result<()> {
+fn answers(Input { study, sessions, entry, .. }: Input, emit: Emit) -> Result<()> {
     let exclusion = exclusion(entry);
     for answer in sessions.events(entry)?.1 {
         let step = study.step(entry, &answer.step);

@@ -12,7 +12,7 @@ use super::{POSITION, REVISION, STIMULUS, STIMULUS_NAME, TRIAL, TRIAL_MEASURES, 
 pub const STIMULI: Table = Table {
     name: "stimuli",
     rows: Rows::IncludedSessions(stimuli),
-    own_columns: || {
+    own_columns: |_| {
         columns(
             &[
                 &[TRIAL, TRIAL_NAME, POSITION, REVISION, STIMULUS, STIMULUS_NAME][..],
@@ -33,7 +33,7 @@ pub(super) fn trial_measures(trial: Option<&StoredTrial>) -> [Value<'_>; TRIAL_M
     ]
 }
 
-fn stimuli(Input { study, sessions, entry }: Input, emit: Emit) -> Result<()> {
+fn stimuli(Input { study, sessions, entry, .. }: Input, emit: Emit) -> Result<()> {
     let trials = sessions.trials(entry)?;
     let seen: Vec<_> = trials
         .iter()

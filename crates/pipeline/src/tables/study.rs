@@ -7,11 +7,12 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 use tacit_gaze::measures::Area;
 use tacit_gaze::{Method, Sample};
-use tacit_protocol::analysis::{ExclusionRules, TrialExclusion, TrialQuality};
+use tacit_protocol::analysis::{Alignment, ExclusionRules, TrialExclusion, TrialQuality};
 use tacit_protocol::study::{Design, Step};
 use tacit_protocol::timeline::{Answer, StepSpan, Timeline};
 use uuid::Uuid;
 
+use crate::experiment::{Experiment, RowLooks};
 use crate::results::{Amendment, Entry};
 use crate::surface::{Source, StimulusSurface};
 use crate::trial::{Scanpath, Track};
@@ -28,6 +29,11 @@ pub struct Study {
     pub frozen: Option<Frozen>,
     /// The only condition that is exported.
     pub condition: Option<String>,
+    /// What the sessions' groups are of, and the only group that is exported.
+    pub by: Option<String>,
+    pub group: Option<String>,
+    /// That of the time course.
+    pub alignment: Alignment,
     /// Whether excluded or not.
     pub entries: Vec<Entry>,
     /// By revision.
@@ -63,11 +69,19 @@ impl StoredTrial {
         quality: &TrialQuality,
         scanpath: Scanpath,
     ) -> Self {
-        let flags = Vec::from_iter(quality.flags.iter().map(|flag| flag.name())).join(" ");
-        let (expected_error_deg, flags) =
-            (quality.expected_error_deg, (!flags.is_empty()).then_some(flags));
-        Self { surface, exclusion, expected_error_deg, flags, scanpath }
+        Self {
+            surface,
+            exclusion,
+            expected_error_deg: quality.expected_error_deg,
+            flags: flag_names(quality),
+            scanpath,
+        }
     }
+}
+
+pub(super) fn flag_names(quality: &TrialQuality) -> Option<String> {
+    let names = Vec::from_iter(quality.flags.iter().map(|flag| flag.name()));
+    (!names.is_empty()).then(|| names.join(" "))
 }
 
 /// Reads one session's data at a time. A session that was erased meanwhile has none.
@@ -76,6 +90,7 @@ pub trait Sessions {
     fn events(&self, entry: &Entry) -> Result<(Vec<StepSpan>, Vec<Answer>)>;
     fn timeline(&self, entry: &Entry) -> Result<Timeline>;
     fn trials(&self, entry: &Entry) -> Result<Vec<StoredTrial>>;
+    fn rows(&self, entry: &Entry) -> Result<Vec<RowLooks>>;
     /// By the surface's id; the frames outside trials have none.
     fn tracks(&self, entry: &Entry) -> Result<Vec<(Option<String>, Track)>>;
     fn samples(&self, entry: &Entry) -> Result<Vec<Sample>>;
@@ -84,6 +99,11 @@ pub trait Sessions {
 }
 
 impl Study {
+    /// Of all revisions, the latest first.
+    pub(super) fn experiments(&self) -> Vec<Experiment<'_>> {
+        self.designs.values().rev().flat_map(Experiment::all).collect()
+    }
+
     pub(super) fn surface(&self, id: &str) -> Option<&(StimulusSurface, Vec<Area>)> {
         self.surfaces.iter().find(|(surface, _)| surface.id == id)
     }

@@ -1,11 +1,19 @@
 //! What a table is.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::io::Result;
 
 use super::Described;
 use super::study::{Sessions, Study};
+use crate::experiment::{Experiment, Reading, RowLooks};
 use crate::results::Entry;
+
+/// A row of values of any kinds.
+macro_rules! row {
+    ($($value:expr),+ $(,)?) => { [$($crate::tables::Value::from($value)),+] };
+}
+pub(crate) use row;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -38,13 +46,22 @@ pub struct Input<'a> {
     pub study: &'a Study,
     pub sessions: &'a dyn Sessions,
     pub entry: &'a Entry,
+    /// The Trials steps of the revision that it saw.
+    pub experiments: &'a [Experiment<'a>],
+}
+
+impl<'a> Input<'a> {
+    pub(super) fn readings(&self, rows: &'a [RowLooks]) -> Vec<Reading<'a>> {
+        let read = |looks| self.experiments.iter().find_map(|experiment| experiment.read(looks));
+        rows.iter().filter_map(read).collect()
+    }
 }
 
 pub struct Table {
     pub name: &'static str,
     pub(super) rows: Rows,
     /// Without those that say whose a row is.
-    pub(super) own_columns: fn() -> Vec<Column>,
+    pub(super) own_columns: fn(&Study) -> Vec<Column>,
 }
 
 pub(super) enum Rows {
@@ -62,7 +79,7 @@ pub(super) fn columns(described: &[Described]) -> Vec<Column> {
 }
 
 impl Table {
-    pub fn columns(&self) -> Vec<Column> {
+    pub fn columns(&self, study: &Study) -> Vec<Column> {
         let mut all = match self.rows {
             Rows::Study(_) => Vec::new(),
             Rows::IncludedSessions(_) | Rows::AllSessions(_) => columns(&[
@@ -75,7 +92,14 @@ impl Table {
                 ),
             ]),
         };
-        all.extend((self.own_columns)());
+        if study.by.is_some() && !all.is_empty() {
+            all.extend(columns(&[(
+                "group",
+                Kind::Text,
+                "The participant's value of what export.json names as `by`.",
+            )]));
+        }
+        all.extend((self.own_columns)(study));
         all
     }
 
@@ -85,14 +109,20 @@ impl Table {
             Rows::IncludedSessions(rows) => (rows, false),
             Rows::AllSessions(rows) => (rows, true),
         };
+        let experiments: BTreeMap<_, _> = study
+            .designs
+            .iter()
+            .map(|(revision, design)| (revision, Experiment::all(design)))
+            .collect();
         for entry in
             study.entries.iter().filter(|entry| with_excluded || entry.quality.is_included())
         {
             let (who, session) = (&entry.quality, entry.quality.session_id.to_string());
-            let shared =
-                [(&who.pseudonym).into(), (&session).into(), who.condition.as_ref().into()];
-            session_rows(Input { study, sessions, entry }, &mut |own| {
-                emit(&[&shared, own].concat())
+            let shared = row![&who.pseudonym, &session, who.condition.as_ref(), who.group.as_ref()];
+            let shared = &shared[..if study.by.is_some() { 4 } else { 3 }];
+            let experiments = experiments.get(&entry.revision).map_or(&[][..], Vec::as_slice);
+            session_rows(Input { study, sessions, entry, experiments }, &mut |own| {
+                emit(&[shared, own].concat())
             })?;
         }
         Ok(())
@@ -140,9 +170,3 @@ impl<'a, T: Into<Value<'a>>> From<Option<T>> for Value<'a> {
         value.map_or(Self::Missing, Into::into)
     }
 }
-
-/// A row of values of any kinds.
-macro_rules! row {
-    ($($value:expr),+ $(,)?) => { [$($crate::tables::Value::from($value)),+] };
-}
-pub(crate) use row;

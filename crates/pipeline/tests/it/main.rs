@@ -4,6 +4,7 @@ mod lag;
 mod pages;
 mod rooms;
 mod setups;
+mod trials;
 
 use std::collections::HashMap;
 
@@ -59,7 +60,16 @@ fn process(record: Record, recipe: Recipe) -> Outcome {
         use_in_fit: [("trial".into(), false)].into(),
         ..Default::default()
     };
-    let (viewing, timeline) = &SessionViewing::assemble(record, design, &settings, &HashMap::new());
+    process_design(record, design, &settings, recipe)
+}
+
+fn process_design(
+    record: Record,
+    design: &Design,
+    settings: &tacit_pipeline::FitSettings,
+    recipe: Recipe,
+) -> Outcome {
+    let (viewing, timeline) = &SessionViewing::assemble(record, design, settings, &HashMap::new());
     let calibration = viewing.calibrate(Method::Fused, &Default::default()).calibration;
     let gaze = viewing.gaze(&calibration);
     let quality = assess(Default::default(), &calibration, viewing, timeline, &gaze);

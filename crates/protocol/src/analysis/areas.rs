@@ -29,8 +29,11 @@ pub struct AreaResult {
     pub name: String,
     /// Whether a side is under twice the surface's error.
     pub too_small: bool,
-    /// One for each condition that has data.
+    /// One for each condition that has data, or for each group where the scope has `by`.
     pub conditions: Vec<ConditionResult>,
+    /// Each further one less the first, with Welch's intervals and no `share_over_time`.
+    #[serde(default)]
+    pub differences: Vec<ConditionResult>,
 }
 
 /// Means over participants who have data, with 95% confidence intervals.

@@ -4,8 +4,10 @@
 //! do. `docs/analysis.md` lists the routes and defines the measures.
 
 mod areas;
+mod experiment;
 mod frozen;
 mod gaze;
+mod groups;
 mod overview;
 mod quality;
 mod report;
@@ -13,11 +15,16 @@ mod settings;
 mod trial_quality;
 
 pub use areas::{AreaResult, AreaResults, Areas, ConditionResult};
+pub use experiment::{
+    Alignment, Cluster, ClusterTest, Contrast, Curve, RoleSummary, RowStanding, TimeCourse,
+    TrialSplit, TrialSummary,
+};
 pub use frozen::{Analysis, ExportFormat, ExportQuery, MethodsParagraph, NewAnalysis};
 pub use gaze::{
     Background, ElementLooks, Heatmap, ScrollKey, Surface, TimeWindow, Trial, TrialFixation,
     TrialPoint,
 };
+pub use groups::{AnswerSummary, Factor, GroupAnswers, Tagged};
 pub use overview::{ConditionCounts, Distribution, GradeCount, MethodSummary, Overview, StepReach};
 pub use quality::{
     Exclusion, ExclusionRules, Grade, ManualExclusion, MethodError, QualityQuery, QualitySort,
@@ -40,4 +47,9 @@ pub struct Scope {
     pub analysis: Option<Uuid>,
     pub condition: Option<String>,
     pub session: Option<Uuid>,
+    /// Splits the results by this in place of the condition: `answer:STEP`, `parameter:NAME` or
+    /// `tag:COLUMN`. Only owners can name a parameter.
+    pub by: Option<String>,
+    /// Keeps only those with this value of `by`.
+    pub group: Option<String>,
 }

@@ -15,6 +15,9 @@ pub struct SessionQuality {
     pub subject_id: Uuid,
     pub pseudonym: String,
     pub condition: Option<String>,
+    /// Its value of whatever the results are split by, if that is not the condition.
+    #[serde(default)]
+    pub group: Option<String>,
     pub state: SessionState,
     pub outcome: Option<Outcome>,
     pub simulated: bool,
@@ -144,6 +147,11 @@ impl Grade {
 }
 
 impl SessionQuality {
+    /// What results are split by.
+    pub fn group(&self) -> &Option<String> {
+        if self.group.is_some() { &self.group } else { &self.condition }
+    }
+
     pub fn is_included(&self) -> bool {
         self.calibration_id.is_some() && self.exclusion.is_none()
     }

@@ -34,6 +34,7 @@ pub enum TrialExclusion {
     DataLoss,
     /// Its expected error is too large.
     ExpectedError,
+    Practice,
 }
 
 /// Something that happened in a trial. A flag alone excludes nothing.
@@ -62,6 +63,7 @@ impl TrialExclusion {
             Self::CutShort => "cut_short",
             Self::DataLoss => "data_loss",
             Self::ExpectedError => "expected_error",
+            Self::Practice => "practice",
         }
     }
 }

@@ -2,8 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::{AnswerFormat, Design, SiteSource, Step, StepKind, StudySettings};
+use super::{AnswerFormat, Design, Question, SiteSource, Step, StepKind, StudySettings};
 use crate::{FieldError, limits};
+
+/// How many of a table's faults are listed.
+const TRIAL_FAULTS: usize = 50;
 
 #[derive(Default)]
 struct Faults(Vec<FieldError>);
@@ -47,6 +50,24 @@ impl Design {
             if let Some((name, fault)) = step_fault(step) {
                 faults.require(false, field(name), about(fault));
             }
+            for fault in
+                step.trials().into_iter().flat_map(|trials| trials.faults()).take(TRIAL_FAULTS)
+            {
+                faults.require(false, field("table"), format!("Step {}: {}", index + 1, fault.0));
+            }
+            if let Some(branch) = &step.only_if {
+                let asks = self
+                    .step(&branch.step)
+                    .is_some_and(|it| matches!(it.kind, StepKind::Question(_)));
+                faults.require(
+                    asks && !branch.answers.is_empty()
+                        && self.always_precedes(&branch.step, &step.id),
+                    field("only_if"),
+                    about(
+                        "it can depend only on answers to a question that always comes before it.",
+                    ),
+                );
+            }
         }
         faults.require(
             self.recruitment.parameters().iter().all(|name| is_name(name)),
@@ -78,6 +99,14 @@ impl Design {
 
 fn step_fault(step: &Step) -> Option<(&'static str, &'static str)> {
     match &step.kind {
+        kind if !kind.can_end_early() && (step.ends_on_click || !step.keys.trim().is_empty()) => {
+            Some(("keys", "only instructions, a picture or a video can end on a key or a click."))
+        }
+        StepKind::Question(Question { format: AnswerFormat::Choice { options, .. }, .. })
+            if !step.passing_answers.is_empty() && step.screens_out(options) =>
+        {
+            Some(("passing_answers", "none of its options is an answer that passes."))
+        }
         StepKind::Picture { duration_ms, .. } if !(16..=3_600_000).contains(duration_ms) => {
             Some(("duration_ms", "a picture shows for 16 ms to an hour."))
         }

@@ -108,19 +108,37 @@ impl Design {
         self.steps.iter().find(|step| step.id == id)
     }
 
-    /// One person's steps. `shuffle` is given each stretch of neighbours that are to be shuffled.
+    /// One person's steps. `shuffle` is given each stretch of neighbours that are to be shuffled,
+    /// as groups. A group is shuffled if any of its steps is.
     pub fn order(
         &self,
         condition: Option<&str>,
-        mut shuffle: impl FnMut(&mut [&Step]),
+        mut shuffle: impl FnMut(&mut [&[Step]]),
     ) -> Vec<&Step> {
-        let mut order = Vec::new();
-        for block in self.steps.chunk_by(|a, b| a.shuffle && b.shuffle) {
-            let start = order.len();
-            order.extend(block.iter().filter(|step| step.is_shown_in(condition)));
-            shuffle(&mut order[start..]);
-        }
-        order
+        let mut groups = self.groups();
+        groups.chunk_by_mut(|a, b| is_shuffled(a) && is_shuffled(b)).for_each(&mut shuffle);
+        groups.into_iter().flatten().filter(|step| step.is_shown_in(condition)).collect()
+    }
+
+    fn groups(&self) -> Vec<&[Step]> {
+        self.steps.chunk_by(|a, b| !a.group.is_empty() && a.group == b.group).collect()
+    }
+
+    /// Whether the step `first` comes before the step `second` in everybody's order.
+    pub fn always_precedes(&self, first: &str, second: &str) -> bool {
+        let groups = self.groups();
+        let stretches = groups.chunk_by(|a, b| is_shuffled(a) && is_shuffled(b)).enumerate();
+        let place = |id: &str| {
+            stretches.clone().find_map(|(stretch, groups)| {
+                let within = |(group, steps): (usize, &&[Step])| {
+                    Some((group, steps.iter().position(|step| step.id == id)?))
+                };
+                Some((stretch, groups.iter().enumerate().find_map(within)?))
+            })
+        };
+        place(first)
+            .zip(place(second))
+            .is_some_and(|(a, b)| a.0 < b.0 || (a.0, a.1.0) == (b.0, b.1.0) && a.1.1 < b.1.1)
     }
 
     /// Whether some condition is not shown what this step shows.
@@ -130,6 +148,10 @@ impl Design {
             !self.steps.iter().any(same)
         })
     }
+}
+
+fn is_shuffled(group: &[Step]) -> bool {
+    group.iter().any(|step| step.shuffle)
 }
 
 #[cfg(test)]
@@ -162,6 +184,18 @@ mod tests {
         let order = design.order(Some("B"), |block| block.reverse());
         let ids: Vec<_> = order.iter().map(|step| step.id.as_str()).collect();
         assert_eq!(ids, ["first", "both", "b", "late-b"]);
+    }
+
+    #[test]
+    fn a_group_is_shuffled_as_one() {
+        let mut design = design();
+        design.steps[2..4].iter_mut().for_each(|step| step.group = "pair".into());
+        design.steps[1].conditions.clear();
+        let order = design.order(Some("B"), |block| block.reverse());
+        let ids: Vec<_> = order.iter().map(|step| step.id.as_str()).collect();
+        assert_eq!(ids, ["first", "b", "both", "a", "late-b"]);
+        let before = |first| design.always_precedes(first, "both");
+        assert_eq!(["first", "a", "b", "late-a"].map(before), [true, false, true, false]);
     }
 
     #[test]

@@ -14,7 +14,9 @@ use uuid::Uuid;
 pub use design::{Design, Presentation, QualityGate, WarmupOptions};
 pub use recruitment::{Exit, Outcome, Platform, Recruitment};
 pub use settings::{Retention, StudySettings};
-pub use step::{AnswerFormat, Question, SiteSource, Step, StepKind, TargetPattern};
+pub use step::{
+    AnswerFormat, Branch, Question, SiteSource, Step, StepKind, StepSound, TargetPattern,
+};
 pub use texts::Text;
 
 use crate::account::Role;

@@ -30,7 +30,7 @@ pub enum Platform {
     Qualtrics,
 }
 
-/// Only `screened_out` depends on how good the tracking is.
+/// Only `screened_out` can depend on how good the tracking is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Default, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
@@ -47,7 +47,7 @@ pub enum Outcome {
     LeftEarly,
     /// The person stopped and had their data deleted.
     Withdrawn,
-    /// The warm-up did not pass the study's quality gate.
+    /// The warm-up did not pass the study's quality gate, or a question got no answer that passes.
     ScreenedOut,
 }
 

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 use tacit_gaze::geometry::StimulusPoint;
 use uuid::Uuid;
 
+use crate::trials::Trials;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Step {
@@ -19,8 +21,42 @@ pub struct Step {
     /// Neighbouring steps with this set are shuffled among themselves.
     #[serde(default)]
     pub shuffle: bool,
+    /// Neighbouring steps with the same group stay together and in order when they are shuffled.
+    #[serde(default)]
+    pub group: String,
+    #[serde(default)]
+    pub sound: Option<StepSound>,
+    /// Keys that end instructions, a picture or a video early, with spaces between.
+    #[serde(default)]
+    pub keys: String,
+    /// Whether a click ends a picture or a video early.
+    #[serde(default)]
+    pub ends_on_click: bool,
+    /// It is left out unless this holds.
+    #[serde(default)]
+    pub only_if: Option<Branch>,
+    /// A question that gets none of these answers screens the person out. With none, all pass.
+    #[serde(default)]
+    pub passing_answers: Vec<String>,
     #[serde(flatten)]
     pub kind: StepKind,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct StepSound {
+    pub stimulus: Uuid,
+    /// From the step's start.
+    #[serde(default)]
+    pub at_ms: u32,
+}
+
+/// Holds if an earlier question got one of these answers.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Branch {
+    pub step: String,
+    pub answers: Vec<String>,
 }
 
 /// Texts are plain; a blank line starts a paragraph.
@@ -50,6 +86,7 @@ pub enum StepKind {
         page_width: Option<u32>,
     },
     Question(Question),
+    Trials(Box<Trials>),
     /// Targets that score the calibration.
     Validation {
         pattern: TargetPattern,
@@ -130,7 +167,42 @@ impl TargetPattern {
 
 impl Step {
     pub fn new(id: impl Into<String>, kind: StepKind) -> Self {
-        Self { id: id.into(), name: String::new(), conditions: Vec::new(), shuffle: false, kind }
+        Self {
+            id: id.into(),
+            name: String::new(),
+            conditions: Vec::new(),
+            shuffle: false,
+            group: String::new(),
+            sound: None,
+            keys: String::new(),
+            ends_on_click: false,
+            only_if: None,
+            passing_answers: Vec::new(),
+            kind,
+        }
+    }
+
+    /// Whether somebody sees it, given their `answers` to each question so far.
+    pub fn is_reached<'a>(&self, answers: impl Fn(&str) -> Option<&'a [String]>) -> bool {
+        let holds = |branch: &Branch| {
+            answers(&branch.step).is_some_and(|given| has_one_of(given, &branch.answers))
+        };
+        self.only_if.as_ref().is_none_or(holds)
+    }
+
+    pub fn screens_out(&self, answers: &[String]) -> bool {
+        !self.passing_answers.is_empty() && !has_one_of(answers, &self.passing_answers)
+    }
+
+    /// Every upload that it names.
+    pub fn uploads_mut(&mut self) -> impl Iterator<Item = &mut Uuid> {
+        let own: Vec<_> = match &mut self.kind {
+            StepKind::Trials(trials) => {
+                trials.files.iter_mut().map(|file| &mut file.stimulus).collect()
+            }
+            kind => Vec::from_iter(kind.stimulus_mut()),
+        };
+        own.into_iter().chain(self.sound.as_mut().map(|sound| &mut sound.stimulus))
     }
 
     /// Its name, or else that of its kind.
@@ -145,8 +217,21 @@ impl Step {
 
     /// The upload that it shows.
     pub fn stimulus(&self) -> Option<Uuid> {
-        self.kind.clone().stimulus_mut().copied()
+        match self.kind {
+            StepKind::Trials(_) => None,
+            _ => self.kind.clone().stimulus_mut().copied(),
+        }
     }
+
+    pub fn trials(&self) -> Option<&Trials> {
+        if let StepKind::Trials(trials) = &self.kind { Some(trials) } else { None }
+    }
+}
+
+/// Letter case and spaces at the ends do not count.
+fn has_one_of(given: &[String], wanted: &[String]) -> bool {
+    let plain = |answer: &String| answer.trim().to_lowercase();
+    given.iter().any(|given| wanted.iter().any(|wanted| plain(wanted) == plain(given)))
 }
 
 impl StepKind {
@@ -158,6 +243,7 @@ impl StepKind {
             Self::Picture { .. } => "Picture",
             Self::Website { .. } => "Website",
             Self::Question(_) => "Question",
+            Self::Trials(_) => "Trials",
             Self::Validation { .. } => "Validation",
             Self::Calibration { .. } => "Explicit calibration",
             Self::Debrief { .. } => "Debrief",
@@ -168,8 +254,17 @@ impl StepKind {
     pub fn is_stimulus(&self) -> bool {
         matches!(
             self,
-            Self::Warmup | Self::Video { .. } | Self::Picture { .. } | Self::Website { .. }
+            Self::Warmup
+                | Self::Trials(_)
+                | Self::Video { .. }
+                | Self::Picture { .. }
+                | Self::Website { .. }
         )
+    }
+
+    /// Whether a key or a click can end it early.
+    pub fn can_end_early(&self) -> bool {
+        matches!(self, Self::Instructions { .. } | Self::Picture { .. } | Self::Video { .. })
     }
 
     pub fn stimulus_mut(&mut self) -> Option<&mut Uuid> {

@@ -43,7 +43,7 @@ texts! {
     ConsentBody "consent_body" "This study uses your webcam to work out where on the screen you look.\n\n\
         No video and no picture of your face leaves your computer. What is sent, for each camera \
         frame, is a tiny grey image of each eye and measurements of your eyes and of your head's \
-        position. Your clicks, scrolling and answers within the study are sent too, with the size \
+        position. Your clicks, scrolling, answers and response keys within the study are sent too, with the size \
         of your screen and the names of your camera and browser. This is personal data, and the \
         researchers store it.\n\n\
         Taking part is voluntary. You can stop at any time and have your data deleted, then or \
@@ -103,6 +103,11 @@ texts! {
     TimeLeft "time_left" "Time left"
     StartPage "start_page" "First page"
     TaskDone "task_done" "I am done"
+    SoundFailed "sound_failed" "This study has sound, but your browser plays none. Check your speakers or headphones, allow sound for this page, and try again."
+    BreakTitle "break_title" "Take a short break"
+    BreakBody "break_body" "You have done {done} of {all}. Go on when you are ready."
+    Correct "correct" "That was right."
+    Incorrect "incorrect" "That was not right."
     TargetsTitle "targets_title" "Look at the dot"
     TargetsBody "targets_body" "A dot will appear in one place after another. Look at its centre until it moves on. There is no need to click."
     MovingTargetBody "moving_target_body" "A dot will glide over the screen. Follow it with your eyes."
@@ -134,7 +139,7 @@ texts! {
     LeftEarlyTitle "left_early_title" "You have stopped"
     LeftEarlyBody "left_early_body" "What was recorded so far is saved, and your camera is off. Thank you for your time."
     ScreenedOutTitle "screened_out_title" "The study ends here"
-    ScreenedOutBody "screened_out_body" "We could not follow your eyes well enough with this camera and light. That is not your fault. Your camera is off. Thank you for trying."
+    ScreenedOutBody "screened_out_body" "We are sorry: your answers or your equipment do not suit this study. Your camera is off. Thank you for trying."
     CodeLabel "code_label" "Your completion code"
     Redirecting "redirecting" "Taking you back in {seconds} s."
     Return "return" "Return now"

@@ -11,12 +11,11 @@ use futures::{FutureExt, StreamExt};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use tacit_export::Zip;
 use tacit_protocol::account::Role;
-use tacit_protocol::analysis::{ExportQuery, MethodsParagraph, Scope};
+use tacit_protocol::analysis::{Alignment, ExportQuery, MethodsParagraph, Scope};
 use tokio_util::io::{ReaderStream, SyncIoBridge};
 use utoipa_axum::routes;
 
 use crate::access::Viewer;
-use crate::analysis::AnalysisSet;
 use crate::analysis::export::Export;
 use crate::http::Routes;
 use crate::{App, Error, Result};
@@ -30,18 +29,19 @@ pub fn routes() -> Routes {
 /// Export a study's tables as a zip archive
 ///
 /// It holds a data dictionary, a methods paragraph and `export.json`, which says what was exported. The export is logged.
-#[utoipa::path(get, path = "/studies/{id}/export", params(ExportQuery, Scope), responses((status = 200, content_type = "application/zip", body = String)))]
+#[utoipa::path(get, path = "/studies/{id}/export", params(ExportQuery, Scope, Alignment), responses((status = 200, content_type = "application/zip", body = String)))]
 async fn export_study(
     State(app): State<App>,
     access: Viewer,
     Query(query): Query<ExportQuery>,
     Query(scope): Query<Scope>,
+    Query(alignment): Query<Alignment>,
 ) -> Result<impl IntoResponse> {
     if (query.recruitment_ids || query.features) && access.role != Role::Owner {
         return Err(Error::forbidden("Only an owner can export recruitment ids or eye features."));
     }
-    let set = AnalysisSet::of(&app, &access.study, &scope).await?;
-    let export = Export::new(&app.db, &set, &scope, query, access.caller.name()).await?;
+    let set = super::set_for(&app, &access, &scope).await?;
+    let export = Export::new(&app.db, &set, &scope, query, alignment, access.caller.name()).await?;
     let name = export.name();
     let (plain, whole) = (
         name.replace(|letter: char| !letter.is_ascii(), "-"),
@@ -70,7 +70,7 @@ async fn get_methods_paragraph(
     access: Viewer,
     Query(scope): Query<Scope>,
 ) -> Result<Json<MethodsParagraph>> {
-    let set = AnalysisSet::of(&app, &access.study, &scope).await?;
+    let set = super::set_for(&app, &access, &scope).await?;
     let paragraph = async { Ok(MethodsParagraph { text: set.methods_paragraph(&scope) }) };
     Ok(Json(MethodsParagraph::clone(
         &*app.caches.small.get((&set.stamp, &scope), paragraph).await?,

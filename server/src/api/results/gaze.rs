@@ -51,7 +51,7 @@ struct View {
 
 impl View {
     async fn new(app: App, access: Viewer, path: SurfacePath, scope: Scope) -> Result<Self> {
-        let set = AnalysisSet::of(&app, &access.study, &scope).await?;
+        let set = super::set_for(&app, &access, &scope).await?;
         let stored = set.surface(&app.db, &path.surface).await?;
         Ok(Self { results: results(&set.shown(&scope)), app, set, scope, stored })
     }
@@ -94,9 +94,16 @@ impl View {
         given: String,
         work: impl FnOnce(&StoredSurface, &[Viewed]) -> T + Send + 'static,
     ) -> Result<Arc<T>> {
+        let groups = self.scope.by.is_some().then_some(self.set.stamp);
         let (app, key) = (
             self.app.clone(),
-            (self.stored.surface.id.clone(), self.results.clone(), self.scope.session, given),
+            (
+                self.stored.surface.id.clone(),
+                self.results.clone(),
+                self.scope.session,
+                groups,
+                given,
+            ),
         );
         let compute = async move {
             let digests = self.digests().await?;
@@ -144,7 +151,7 @@ async fn list_elements(
     Ok(Json(page(&elements.await?, paging, ElementLooks::clone)))
 }
 
-/// Get each area's dwell, first fixation, visits and share of looks, by condition
+/// Get each area's dwell, first fixation, visits and share of looks, by condition or group
 #[utoipa::path(get, path = "/studies/{id}/surfaces/{surface}/area-results", params(SurfacePath, Scope), responses((status = 200, body = AreaResults)))]
 async fn get_area_results(
     State(app): State<App>,

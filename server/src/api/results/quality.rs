@@ -12,7 +12,7 @@ use tacit_protocol::{Paged, Paging};
 use utoipa_axum::routes;
 
 use crate::access::{Owner, Viewer};
-use crate::analysis::set::{self, AnalysisSet};
+use crate::analysis::set;
 use crate::db::sql;
 use crate::http::{Input, Routes};
 use crate::{App, Error, Result};
@@ -41,7 +41,7 @@ async fn get_overview(
     access: Viewer,
     Query(scope): Query<Scope>,
 ) -> Result<Json<Overview>> {
-    let set = AnalysisSet::of(&app, &access.study, &scope).await?;
+    let set = super::set_for(&app, &access, &scope).await?;
     let (method, design) = (set.settings.method, &set.settings.design);
     let overview =
         async { Ok(tacit_pipeline::results::overview(method, design, &set.within(&scope))) };
@@ -56,7 +56,7 @@ async fn list_trial_quality(
     Query(scope): Query<Scope>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<Paged<TrialStanding>>> {
-    let set = AnalysisSet::of(&app, &access.study, &scope).await?;
+    let set = super::set_for(&app, &access, &scope).await?;
     let results =
         Vec::from_iter(set.within(&scope).iter().filter_map(|entry| Some(entry.result?.id)));
     let total = sql("select count(*) from trials where result_id = any($1)").bind(&results);
@@ -77,7 +77,7 @@ async fn list_quality(
     Query(query): Query<QualityQuery>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<Paged<SessionQuality>>> {
-    let set = AnalysisSet::of(&app, &access.study, &scope).await?;
+    let set = super::set_for(&app, &access, &scope).await?;
     let mut rows: Vec<_> = set.within(&scope).into_iter().map(|entry| &entry.quality).collect();
     rows.retain(|row| {
         (query.grade.is_none() || query.grade == row.grade)

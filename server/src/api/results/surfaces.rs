@@ -90,7 +90,7 @@ async fn list_surfaces(
     Query(scope): Query<Scope>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<Paged<Surface>>> {
-    let set = AnalysisSet::of(&app, &access.study, &scope).await?;
+    let set = super::set_for(&app, &access, &scope).await?;
     let design = &set.settings.design;
     let seen = app.caches.small.get((set.stamp, &scope), seen(&app, &set, &scope)).await?;
     let earlier = app.caches.small.get(set.stamp, set.designs(&app.db)).await?;
@@ -187,7 +187,7 @@ async fn get_areas(
     Path(path): Path<SurfacePath>,
     Query(scope): Query<Scope>,
 ) -> Result<Json<Areas>> {
-    let set = AnalysisSet::of(&app, &access.study, &scope).await?;
+    let set = super::set_for(&app, &access, &scope).await?;
     let StoredSurface { areas, areas_revision, .. } = set.surface(&app.db, &path.surface).await?;
     Ok(Json(Areas { areas, revision: scope.analysis.is_none().then_some(areas_revision) }))
 }

@@ -8,6 +8,7 @@ mod keyframes;
 mod polygon;
 mod results;
 mod stimulus;
+pub mod trials;
 
 use std::ops::Deref;
 

@@ -6,6 +6,7 @@ mod live_site;
 mod obstacles;
 mod rooms;
 mod timing;
+mod trials;
 mod whole_study;
 mod withdrawal;
 

@@ -3,6 +3,7 @@
 mod demo;
 mod exports;
 mod gaze;
+mod groups;
 mod quality;
 mod reanalysis;
 mod recordings;

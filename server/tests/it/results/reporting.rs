@@ -59,10 +59,7 @@ async fn answers_are_exported_for_everyone_and_the_paragraph_names_the_warm_up()
         [["one", "TRUE", ""], ["two", "FALSE", "The calibration failed."], ["three", "FALSE", ""]]
     );
     let paragraph = String::from_utf8_lossy(&files["methods.txt"]);
-    assert!(
-        paragraph.contains("known path of a warm-up in which a moving target"),
-        "{paragraph}"
-    );
+    assert!(paragraph.contains("known path of a warm-up in which a moving target"), "{paragraph}");
     assert!(!paragraph.contains("without targets") && !paragraph.contains("mouse presses"));
     Ok(())
 }

@@ -72,7 +72,7 @@ impl Edit {
         let Document { design, settings, .. } = &self.changed;
         let steps = design.steps.iter().enumerate();
         let unfilled = steps
-            .filter(|(_, step)| step.stimulus().is_some_and(|id| id.is_nil()))
+            .filter(|(_, step)| (*step).clone().uploads_mut().any(|id| id.is_nil()))
             .map(|(index, _)| format!("Step {}: choose or upload a file.", index + 1));
         let faults = design.faults().into_iter().chain(settings.faults());
         unfilled.chain(faults.map(|fault| fault.message)).collect()

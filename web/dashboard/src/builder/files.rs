@@ -1,4 +1,4 @@
-//! A study's videos, pictures and hosted sites, and their reference gaze.
+//! A study's videos, pictures, sounds and hosted sites, and their reference gaze.
 
 use tacit_protocol::stimulus::{Stimulus, StimulusKind, StimulusState};
 use uuid::Uuid;
@@ -13,6 +13,7 @@ pub fn picker(study: OpenStudy, kind: StimulusKind, chosen: Bind<Uuid>) -> AnyVi
     let (label, upload, accept) = match kind {
         StimulusKind::Video => ("Video", "Upload a video", "video/*,.mkv,.avi,.mov,.gif"),
         StimulusKind::Picture => ("Picture", "Upload a picture", "image/*"),
+        StimulusKind::Sound => ("Sound", "Upload a sound", "audio/*"),
         StimulusKind::Site => {
             ("Site", "Upload a zip, page or screenshot", ".zip,.html,.htm,image/*")
         }
@@ -54,6 +55,7 @@ fn poster(media: Option<(StimulusKind, String)>) -> AnyView {
         Some((StimulusKind::Picture, url)) => {
             view! { <img class="poster" src=url alt="The chosen picture" /> }.into_any()
         }
+        Some((StimulusKind::Sound, url)) => view! { <audio src=url controls></audio> }.into_any(),
         Some((StimulusKind::Site, url)) => row(button("Open the site").icon(Icon::Eye).opens(url)),
     }
 }
@@ -104,6 +106,7 @@ fn line(study: OpenStudy, file: &Stimulus) -> Vec<AnyView> {
     }
     let name = view! { <span class="label">{file.name.clone()}</span><small>{details.join(" · ")}</small> };
     let (id, title) = (file.id, format!("Delete {}?", file.name));
+    let can_be_seen = file.kind != StimulusKind::Sound;
     let viewers = match file.reference_viewers {
         0 => muted("None"),
         count => format::count(count, "viewer").into_any(),
@@ -115,7 +118,8 @@ fn line(study: OpenStudy, file: &Stimulus) -> Vec<AnyView> {
         });
     };
     let actions = study.for_owner(|| {
-        let reference = button("Reference gaze").on(move || reference_gaze(study, id));
+        let reference =
+            can_be_seen.then(|| button("Reference gaze").on(move || reference_gaze(study, id)));
         row(views![reference, icon_button(Icon::Trash, "Delete file").on(delete)])
     });
     cells![name, state(file), viewers, actions]

@@ -4,12 +4,14 @@ mod calibration;
 mod conditions;
 mod draft;
 mod files;
+mod flow;
 mod general;
 mod question;
 mod recruitment;
 mod step;
 mod steps;
 mod texts;
+mod trials;
 mod website;
 
 pub use draft::Draft;

@@ -4,7 +4,7 @@ use tacit_gaze::warmup;
 use tacit_protocol::stimulus::{Stimulus, StimulusKind};
 use tacit_protocol::study::{SiteSource, Step, StepKind, TargetPattern};
 
-use super::{Draft, beside, files, question, seconds, website};
+use super::{Draft, beside, files, flow, question, seconds, trials, website};
 use crate::study::OpenStudy;
 use crate::ui::*;
 
@@ -45,6 +45,14 @@ pub fn summary(study: OpenStudy, kind: &StepKind) -> String {
             };
             format!("{site} · up to {}", format::duration((*time_limit_ms).into()))
         }
+        StepKind::Trials(trials) => match trials.table.rows.len() {
+            0 => "No table yet".into(),
+            rows => format!(
+                "{} · {}",
+                format::count(rows, "row"),
+                format::count(trials.screens.len(), "screen")
+            ),
+        },
         StepKind::Question(question) => or_blank(&question.prompt),
         StepKind::Validation { pattern } | StepKind::Calibration { pattern } => {
             let name =
@@ -89,7 +97,13 @@ pub fn editor(draft: Draft, step: Bind<Step>) -> AnyView {
         .hint("Neighbouring steps with this set come in a random order.")
         .check(step.part(|step| &mut step.shuffle));
     let content = content(draft, step.part(|step| &mut step.kind));
-    views![content, name, shuffle, audience(draft, step.part(|step| &mut step.conditions))]
+    views![
+        content,
+        name,
+        shuffle,
+        flow::editor(draft, step),
+        audience(draft, step.part(|step| &mut step.conditions))
+    ]
 }
 
 fn content(draft: Draft, kind: Bind<StepKind>) -> Option<AnyView> {
@@ -123,6 +137,13 @@ fn content(draft: Draft, kind: Bind<StepKind>) -> Option<AnyView> {
             ),
         ],
         StepKind::Website { .. } => website::editor(draft.study, kind)?,
+        StepKind::Trials(_) => trials::editor(
+            draft,
+            kind.try_part(|kind| match kind {
+                StepKind::Trials(trials) => Some(&mut **trials),
+                _ => None,
+            })?,
+        ),
         StepKind::Question(_) => question::editor(kind.try_part(|kind| match kind {
             StepKind::Question(question) => Some(question),
             _ => None,

@@ -3,6 +3,7 @@
 use tacit_protocol::study::{
     AnswerFormat, Design, Question, SiteSource, Step, StepKind, TargetPattern,
 };
+use tacit_protocol::trials::{Template, Trials};
 use uuid::Uuid;
 use wasm_bindgen::JsCast;
 
@@ -35,7 +36,7 @@ pub fn section(draft: Draft) -> AnyView {
     views![card("Steps", about, content), super::conditions::card(draft)]
 }
 
-fn blanks() -> [StepKind; 9] {
+fn blanks() -> [StepKind; 10] {
     let (stimulus, none) = (Uuid::nil(), String::new);
     let source = SiteSource::Hosted { stimulus };
     [
@@ -44,6 +45,7 @@ fn blanks() -> [StepKind; 9] {
         StepKind::Video { stimulus, muted: false },
         StepKind::Picture { stimulus, duration_ms: 5_000 },
         StepKind::Website { source, task: none(), time_limit_ms: 60_000, page_width: None },
+        StepKind::Trials(Box::new(Trials::new(Template::VisualWorld))),
         StepKind::Question(Question { prompt: none(), format: AnswerFormat::Text, required: true }),
         StepKind::Validation { pattern: TargetPattern::Thirteen },
         StepKind::Calibration { pattern: TargetPattern::Nine },
@@ -58,6 +60,7 @@ fn icon(kind: &StepKind) -> Icon {
         StepKind::Video { .. } => Icon::Video,
         StepKind::Picture { .. } => Icon::Picture,
         StepKind::Website { .. } => Icon::Globe,
+        StepKind::Trials(_) => Icon::Shapes,
         StepKind::Question(_) => Icon::Question,
         StepKind::Validation { .. } => Icon::Check,
         StepKind::Calibration { .. } => Icon::Target,
@@ -122,6 +125,8 @@ impl Sequence {
             views![
                 icon(&step.kind).view(),
                 view! { <span><span class="label">{title}</span><small>{summary}</small></span> },
+                (!step.group.is_empty()).then(|| badge(Tone::Neutral, &step.group)),
+                step.only_if.is_some().then(|| badge(Tone::Neutral, "Depends on an answer")),
                 step.shuffle.then(|| badge(Tone::Neutral, "Shuffled")),
                 (!step.conditions.is_empty())
                     .then(|| badge(Tone::Accent, step.conditions.join(", "))),

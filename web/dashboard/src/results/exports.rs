@@ -3,7 +3,10 @@
 use tacit_protocol::analysis::{
     Analysis, ExportFormat, ExportQuery, MethodsParagraph, NewAnalysis,
 };
+use tacit_protocol::study::Step;
+use tacit_protocol::trials::{Trials, distinct};
 
+use super::experiment::Window;
 use crate::api;
 use crate::study::Filter;
 use crate::ui::*;
@@ -16,7 +19,19 @@ pub fn page(filter: Filter) -> AnyView {
 }
 
 fn download(filter: Filter) -> AnyView {
-    let query = Bind::new(ExportQuery::default());
+    let (query, window) =
+        (Bind::new(ExportQuery::default()), Window::in_address(filter.study.address));
+    let events = distinct(
+        filter
+            .study
+            .get()
+            .design
+            .steps
+            .iter()
+            .filter_map(Step::trials)
+            .flat_map(Trials::event_names),
+    );
+    let alignment = (!events.is_empty()).then(|| folded("Time course", window.controls(events)));
     let formats = choices([
         (ExportFormat::Csv, "CSV"),
         (ExportFormat::Parquet, "Parquet"),
@@ -43,14 +58,14 @@ fn download(filter: Filter) -> AnyView {
             ("recruitment_ids", flag(recruitment_ids)),
             ("features", flag(features)),
         ];
-        let address = api::url(&api::query(filter.path("/export"), &parameters));
+        let address = api::url(&api::query(window.query(filter.path("/export")), &parameters));
         row(button("Download zip").primary().icon(Icon::Download).downloads(address))
     });
     let format = segmented("Format", formats, query.part(|all| &mut all.format));
     card(
         "Export",
         "Each export is logged.",
-        views![prose(contents), format, filter.study.for_owner(personal), link],
+        views![prose(contents), format, alignment, filter.study.for_owner(personal), link],
     )
 }
 

@@ -17,16 +17,22 @@ const HEAT_WINDOW_MS: f64 = 1_000.0;
 const HEAT_STEP_MS: f64 = 250.0;
 /// A scanpath on a moving stimulus reaches back this far.
 const PATH_MS: f64 = 3_000.0;
+const MOST_GROUPS: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
     Heatmap,
     Scanpaths,
     Replay,
+    SideBySide,
 }
 
-const MODES: [(Mode, &str); 3] =
-    [(Mode::Heatmap, "Heatmap"), (Mode::Scanpaths, "Scanpaths"), (Mode::Replay, "Replay")];
+const MODES: [(Mode, &str); 4] = [
+    (Mode::Heatmap, "Heatmap"),
+    (Mode::Scanpaths, "Scanpaths"),
+    (Mode::Replay, "Replay"),
+    (Mode::SideBySide, "Side by side"),
+];
 
 impl Mode {
     /// As the address and a file's name have it.
@@ -97,8 +103,7 @@ fn explore(shown: Shown) -> AnyView {
         let all_time = stimulus.moves().then(|| Field::new("Over the whole time").check(whole));
         views![block("toolbar", views![basis, all_time, heat::legend()]), heatmap.status()]
     };
-    let content = views![
-        block("toolbar", views![segmented("View", crate::ui::choices(MODES), mode), row(choices)]),
+    let one = views![
         keyed(move || person.get(), move |id| id.map_or_else(nothing, |id| trials.load_one(id))),
         stimulus.view("Gaze over the stimulus", draw, nothing()),
         when(
@@ -108,7 +113,51 @@ fn explore(shown: Shown) -> AnyView {
         when(move || mode.get() == Mode::Heatmap, heat_key),
         trials.load(),
     ];
+    let is_split = move || mode.get() == Mode::SideBySide;
+    let content = views![
+        block(
+            "toolbar",
+            views![
+                segmented("View", crate::ui::choices(MODES), mode),
+                view! { <div hidden=is_split>{row(choices)}</div> }
+            ]
+        ),
+        view! { <div hidden=is_split>{block("stack", one)}</div> },
+        when(is_split, move || side_by_side(shown)),
+    ];
     block("card", content)
+}
+
+/// Each condition's or group's heatmap, over the whole time.
+fn side_by_side(shown: Shown) -> AnyView {
+    let groups = shown.filter.groups();
+    let one = move |group: String| {
+        let (own, name) = (shown.another(), Some(group.clone()));
+        let heatmap = Remote::<Heatmap>::at(move || shown.path_of_group("/heatmap", name.clone()));
+        let draw = move |pen: &Pen| {
+            heatmap.get().map_or(Ok(()), |map| heat::draw(pen, map.columns as usize, &map.values))
+        };
+        let basis = heatmap.view(|map| muted(format::count(map.trials, "participant")));
+        let picture = own.view(&format!("The gaze of {group}"), draw, nothing());
+        block("stack", views![block("toolbar", views![view! { <h3>{group}</h3> }, basis]), picture])
+    };
+    keyed(
+        move || groups.get(),
+        move |groups| match groups.len() {
+            0 | 1 => empty(
+                Icon::People,
+                "Nothing to compare",
+                "Give the study conditions, or split it by an answer, a link's parameter or a tag.",
+            ),
+            count => views![
+                block("halves", list(groups.into_iter().take(MOST_GROUPS).map(one))),
+                (count > MOST_GROUPS).then(|| muted(format!(
+                    "These are the first {MOST_GROUPS} of {count} groups."
+                ))),
+                heat::legend(),
+            ],
+        },
+    )
 }
 
 impl Viewer {

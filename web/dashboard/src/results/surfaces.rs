@@ -21,7 +21,16 @@ pub struct Shown {
 impl Shown {
     /// A path below the surface that asks for the chosen data.
     pub fn path(self, rest: &str) -> String {
-        surface_path(self.filter, &self.surface.read_value(), rest)
+        self.path_of_group(rest, self.filter.condition.get())
+    }
+
+    pub fn path_of_group(self, rest: &str, group: Option<String>) -> String {
+        self.filter.path_of_group(&below(&self.surface.read_value(), rest), group)
+    }
+
+    /// A further view of the same stimulus.
+    pub fn another(self) -> StimulusView {
+        shown(self.filter, self.surface.get_value(), self.elements.get_value()).stimulus
     }
 
     /// The file's name says what is shown, and of which data.
@@ -33,8 +42,8 @@ impl Shown {
     }
 }
 
-fn surface_path(filter: Filter, surface: &Surface, rest: &str) -> String {
-    filter.path(&format!("/surfaces/{}{rest}", js_sys::encode_uri_component(&surface.id)))
+fn below(surface: &Surface, rest: &str) -> String {
+    format!("/surfaces/{}{rest}", js_sys::encode_uri_component(&surface.id))
 }
 
 pub fn no_gaze() -> AnyView {
@@ -85,7 +94,7 @@ fn load(filter: Filter, surface: Surface, content: fn(Shown) -> AnyView) -> AnyV
     if !matches!(surface.background, Background::Page { .. }) {
         return content(shown(filter, surface, Vec::new()));
     }
-    let path = surface_path(filter, &surface, "/elements");
+    let path = filter.path(&below(&surface, "/elements"));
     Remote::all(move || path.clone())
         .once(move |all| content(shown(filter, surface.clone(), all.clone())))
 }

@@ -1,5 +1,6 @@
 //! A study's tabs, and which page each leads to.
 
+use tacit_protocol::study::StepKind;
 use uuid::Uuid;
 
 use super::heading;
@@ -8,12 +9,14 @@ use crate::study::{Filter, OpenStudy};
 use crate::ui::*;
 use crate::{manage, results, session};
 
-const TABS: [(&str, &str); 8] = [
+const TABS: [(&str, &str); 10] = [
     ("", "Overview"),
     ("design", "Design"),
     ("sessions", "Sessions"),
     ("gaze", "Gaze"),
     ("areas", "Areas"),
+    ("trials", "Trials"),
+    ("answers", "Answers"),
     ("analysis", "Analysis"),
     ("exports", "Exports"),
     ("manage", "Manage"),
@@ -29,7 +32,15 @@ fn frame(study: OpenStudy) -> AnyView {
     let navigation = live(move || {
         let current = tab();
         let entry = |(path, name)| (study.href(&format!("/{path}")), name, current == path);
-        tabs("tabs", "Study", TABS.map(entry).into())
+        let has = |is_it: fn(&StepKind) -> bool| {
+            study.get().design.steps.iter().any(|step| is_it(&step.kind))
+        };
+        let is_useful = |(path, _): &(&str, &str)| match *path {
+            "trials" => has(|kind| matches!(kind, StepKind::Trials(_))),
+            "answers" => has(|kind| matches!(kind, StepKind::Question(_))),
+            _ => true,
+        };
+        tabs("tabs", "Study", TABS.into_iter().filter(is_useful).map(entry).collect())
     });
     let content = keyed(
         move || (tab(), item()),
@@ -39,7 +50,9 @@ fn frame(study: OpenStudy) -> AnyView {
             ("sessions", _) => results::quality::page(filter),
             ("gaze", _) => results::gaze::page(filter),
             ("areas", _) => results::areas::page(filter),
-            ("analysis", _) => results::settings::page(filter),
+            ("trials", _) => results::experiment::page(filter),
+            ("answers", _) => results::answers::page(filter),
+            ("analysis", _) => views![results::settings::page(filter), results::tags::card(filter)],
             ("exports", _) => results::exports::page(filter),
             ("design", _) => builder::page(draft, &item),
             ("manage", _) => manage::page(study),
@@ -48,7 +61,7 @@ fn frame(study: OpenStudy) -> AnyView {
     );
     let shows_results = move || !matches!(tab().as_str(), "design" | "analysis" | "manage");
     let controls = move || {
-        let condition = when(move || item().is_empty(), move || filter.condition_control());
+        let condition = when(move || item().is_empty(), move || filter.group_controls());
         block("toolbar", views![filter.analysis_control(), condition])
     };
     let shows_present = move || shows_results() && !filter.is_frozen();

@@ -1,7 +1,7 @@
 //! Whose data the results show. It is in the address, and holds from one page to the next.
 
 use tacit_gaze::Method;
-use tacit_protocol::analysis::{Analysis, Overview};
+use tacit_protocol::analysis::{Analysis, Factor, Overview};
 
 use super::OpenStudy;
 use crate::api;
@@ -10,6 +10,7 @@ use crate::ui::*;
 
 /// Parameters of the address.
 const ANALYSIS: &str = "analysis";
+const BY: &str = "by";
 pub const CONDITION: &str = "condition";
 pub const SURFACE: &str = "stimulus";
 pub const PARTICIPANT: &str = "participant";
@@ -20,23 +21,61 @@ pub struct Filter {
     pub analyses: Remote<Vec<Analysis>>,
     /// The id of a frozen analysis, in place of the study as it is now.
     pub analysis: Bind<Option<String>>,
+    /// What people are grouped by, if not by their conditions.
+    pub by: Bind<Option<String>>,
+    /// The only condition or group that is shown.
     pub condition: Bind<Option<String>>,
+    pub factors: Remote<Vec<Factor>>,
 }
 
 impl Filter {
     pub fn on(study: OpenStudy) -> Self {
-        let parameter = |name| study.address.parameter(name, &[OFFSET, PARTICIPANT]);
+        let analysis = study.address.parameter(ANALYSIS, &[OFFSET, PARTICIPANT, BY]);
+        let revision = Memo::new(move |_| study.get().summary.revision);
+        let factors = Remote::all(move || {
+            revision.track();
+            api::query(study.path("/factors"), &[("analysis", analysis.get())])
+        });
         Self {
             study,
+            factors,
+            by: study.address.parameter(BY, &[OFFSET, PARTICIPANT, CONDITION]),
             analyses: Remote::all(move || study.path("/analyses")),
-            analysis: parameter(ANALYSIS),
-            condition: parameter(CONDITION),
+            analysis,
+            condition: study.address.parameter(CONDITION, &[OFFSET, PARTICIPANT]),
         }
     }
 
     /// A path below the study that asks for this data.
     pub fn path(self, rest: &str) -> String {
-        api::query(self.in_analysis(self.study.path(rest)), &[("condition", self.condition.get())])
+        self.path_of_group(rest, self.condition.get())
+    }
+
+    /// The same for one condition or group, or for all.
+    pub fn path_of_group(self, rest: &str, group: Option<String>) -> String {
+        let only = if self.is_split() { "group" } else { "condition" };
+        api::query(self.in_analysis(self.study.path(rest)), &[(BY, self.by.get()), (only, group)])
+    }
+
+    pub fn is_split(self) -> bool {
+        self.by.with(Option::is_some)
+    }
+
+    /// The conditions or groups of the chosen analysis, also removed ones that have sessions.
+    pub fn groups(self) -> Signal<Vec<String>> {
+        let revision = Memo::new(move |_| self.study.get().summary.revision);
+        let overview = Remote::<Overview>::at(move || {
+            revision.track();
+            self.path_of_group("/overview", None)
+        });
+        Signal::derive(move || {
+            let overview = overview.get();
+            overview
+                .iter()
+                .flat_map(|all| &all.conditions)
+                .filter_map(|one| one.condition.clone())
+                .collect()
+        })
     }
 
     /// Any path of the API, asking for the chosen analysis in every condition.
@@ -68,7 +107,8 @@ impl Filter {
         let frozen = self.frozen().map(|Analysis { name, amended, .. }| {
             format!("frozen {name}{}", if amended { " (amended)" } else { "" })
         });
-        self.condition.get().map(|name| format!("condition {name}")).into_iter().chain(frozen)
+        let noun = if self.is_split() { "group" } else { "condition" };
+        self.condition.get().map(|name| format!("{noun} {name}")).into_iter().chain(frozen)
     }
 
     /// What `content` makes of the data, built afresh when another is chosen.
@@ -78,7 +118,7 @@ impl Filter {
             false => Some(true),
         };
         keyed(
-            move || (self.analysis.get(), self.condition.get(), exists()),
+            move || (self.analysis.get(), self.by.get(), self.condition.get(), exists()),
             move |(.., exists)| match exists {
                 None => self.analyses.status(),
                 Some(false) => self.leave_frozen(
@@ -127,22 +167,27 @@ impl Filter {
         })
     }
 
-    /// Offers the conditions of the chosen analysis, also removed ones that have sessions.
-    pub fn condition_control(self) -> AnyView {
-        let revision = Memo::new(move |_| self.study.get().summary.revision);
-        let overview = Remote::<Overview>::at(move || {
-            revision.track();
-            self.in_analysis(self.study.path("/overview"))
-        });
-        let options = move || {
-            let overview = overview.get();
-            let names =
-                overview.iter().flat_map(|all| &all.conditions).flat_map(|one| &one.condition);
-            let mut options = choices([(None, "All")]);
-            options.extend(names.map(|name| (Some(name.clone()), name.clone())));
-            including(options, self.condition.get(), |name| name)
+    pub fn group_controls(self) -> AnyView {
+        let factors = move || {
+            let all = self.factors.get().unwrap_or_default();
+            let option = |(index, one): (usize, &Factor)| {
+                ((index > 0).then(|| one.key.clone()), one.name.clone())
+            };
+            including(all.iter().enumerate().map(option).collect(), self.by.get(), |key| key)
         };
-        keyed(options, move |options| select("Condition", options, self.condition))
+        let groups = self.groups();
+        let options = move || {
+            let mut options = choices([(None, "All")]);
+            options.extend(groups.get().into_iter().map(|name| (Some(name.clone()), name)));
+            (
+                if self.is_split() { "Group" } else { "Condition" },
+                including(options, self.condition.get(), |name| name),
+            )
+        };
+        views![
+            keyed(factors, move |options| select("Split by", options, self.by)),
+            keyed(options, move |(label, options)| select(label, options, self.condition)),
+        ]
     }
 }
 

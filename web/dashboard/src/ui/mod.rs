@@ -27,7 +27,7 @@ pub use site_frame::listen_to_site;
 pub(crate) use table::cells;
 pub use table::{Column, Pager, table};
 pub use task::{Task, form, form_with_choice};
-pub use upload::upload_button;
+pub use upload::{Report, file_picker, upload_button};
 
 /// Runs `tick` again and again, for as long as the current view or effect lives.
 pub fn every(period: std::time::Duration, tick: impl Fn() + 'static) {

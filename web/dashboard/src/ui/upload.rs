@@ -1,6 +1,9 @@
-//! Choosing a file and sending it, with progress.
+//! Choosing files and sending them, with progress.
+
+use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
+use web_sys::File;
 
 use super::*;
 use crate::api;
@@ -13,23 +16,52 @@ pub fn upload_button<T: DeserializeOwned + 'static>(
     path: impl Fn(&str) -> String + 'static,
     done: impl Fn(T) + Copy + 'static,
 ) -> AnyView {
-    let task = Task::new();
-    let sent = RwSignal::new((String::new(), 0.0));
-    let send = move |file: web_sys::File| {
-        let (path, name) = (path(&file.name()), format!("Uploading {}", file.name()));
-        sent.set((name, 0.0));
-        let report = move |fraction| sent.update(|sent| sent.1 = fraction);
-        task.run(async move { api::upload(method, &path, &file, report).await.map(done) });
+    file_picker(label, accept, false, move |file, report| {
+        let path = path(&file.name());
+        async move { api::upload(method, &path, &file, report).await.map(done) }
+    })
+}
+
+/// Takes the fraction of a file that has gone.
+pub type Report = Box<dyn Fn(f64)>;
+
+/// A button that gives each chosen file to `send`, one after another. One that fails stops no other.
+pub fn file_picker<F: Future<Output = api::Result<()>> + 'static>(
+    label: &'static str,
+    accept: &'static str,
+    multiple: bool,
+    send: impl Fn(File, Report) -> F + 'static,
+) -> AnyView {
+    let (task, sent, send) = (Task::new(), RwSignal::new((String::new(), 0.0)), Rc::new(send));
+    let send_all = move |files: Vec<File>| {
+        let send = send.clone();
+        task.run(async move {
+            let (count, mut failures) = (files.len() as f64, Vec::new());
+            for (done, file) in (0_u32..).zip(files) {
+                let (name, own) = (file.name(), file.name());
+                let report = move |fraction: f64| {
+                    let verb = if fraction < 1.0 { "Uploading" } else { "Reading" };
+                    sent.try_set((format!("{verb} {own}"), (f64::from(done) + fraction) / count));
+                };
+                report(0.0);
+                let failure = send(file, Box::new(report)).await.err();
+                failures.extend(failure.map(|error| {
+                    if multiple { format!("{name}: {error}") } else { error.to_string() }
+                }));
+            }
+            if failures.is_empty() { Ok(()) } else { Err(api::invalid(failures.join("\n"))) }
+        });
     };
-    picker(label, accept, task, sent, Box::new(send))
+    picker(label, accept, multiple, task, sent, Box::new(send_all))
 }
 
 fn picker(
     label: &'static str,
     accept: &'static str,
+    multiple: bool,
     task: Task,
     sent: RwSignal<(String, f64)>,
-    send: Box<dyn Fn(web_sys::File)>,
+    send: Box<dyn Fn(Vec<File>)>,
 ) -> AnyView {
     let bar = live(move || {
         let (name, fraction) = sent.get();
@@ -43,11 +75,12 @@ fn picker(
                 <input
                     type="file"
                     accept=accept
+                    multiple=multiple
                     disabled=move || task.busy()
                     on:change:target=move |event| {
                         let input = event.target();
-                        if let Some(file) = input.files().and_then(|files| files.get(0)) {
-                            send(file);
+                        if let Some(files) = input.files() {
+                            send((0..files.length()).filter_map(|index| files.get(index)).collect());
                         }
                         input.set_value("");
                     }

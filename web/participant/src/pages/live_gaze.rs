@@ -2,19 +2,19 @@
 
 use futures::FutureExt;
 use leptos::prelude::*;
+use tacit_gaze::Calibration;
 use tacit_gaze::calibration::State;
 use tacit_gaze::geometry::StimulusPoint;
-use tacit_gaze::{Calibration, Sample};
 use tacit_protocol::study::Text;
 use web_sys::HtmlElement;
 
-use crate::api;
 use crate::browser::{self, Sleep, first};
 use crate::camera::{Camera, Equipment};
 use crate::storage::Credentials;
 use crate::texts::say;
 use crate::trouble::Trouble;
 use crate::ui::{self, Layer};
+use crate::{api, own_gaze};
 
 /// The dot covers two thirds of the way to a new gaze point in this time.
 const SMOOTHING_MS: f64 = 130.0;
@@ -65,10 +65,7 @@ async fn follow<T>(camera: &Camera, calibration: &Calibration, dot: &HtmlElement
     let mut samples = camera.samples();
     loop {
         let sample = samples.next().await.sample;
-        // The session is over, so its last moment's correction for drift is the best there is.
-        let latest = Sample { time_ms: calibration.period.map_or(0.0, |it| it.end_ms), ..sample };
-        let Some(point) = calibration.gaze(&latest).point() else { continue };
-        let point = calibration.screen.rect().stimulus_from_screen(point);
+        let Some(point) = own_gaze::point(calibration, &sample) else { continue };
         let step = 1.0 - ((shown_ms - sample.time_ms) / SMOOTHING_MS).exp();
         let towards = |from: f64, to: f64| from + (to.clamp(0.0, 1.0) - from) * step;
         shown = StimulusPoint::new(towards(shown.x, point.x), towards(shown.y, point.y));

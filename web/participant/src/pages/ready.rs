@@ -19,7 +19,7 @@ pub async fn show(
     loading: impl Future<Output = Result<(), Trouble>>,
 ) -> Result<(), Stop> {
     let failure = async {
-        loading.await.map_err(Stop::Trouble)?;
+        loading.await?;
         pending().await
     };
     let choice = async {

@@ -1,18 +1,18 @@
 //! A question, answered in words, by choice or on a scale.
 
 use leptos::prelude::*;
-use tacit_protocol::event::EventKind;
 use tacit_protocol::study::{AnswerFormat, Question, Text};
 
-use super::Ended;
-use crate::browser;
 use crate::pause;
-use crate::presenter::Presenter;
+use crate::presenter::{Presenter, Stop};
 use crate::ui::{self, Layer};
 
 const TEXT_LIMIT: usize = 10_000;
 
-pub async fn run(presenter: &Presenter, Question { prompt, format, required }: Question) -> Ended {
+pub async fn ask(
+    presenter: &Presenter,
+    Question { prompt, format, required }: Question,
+) -> Result<Vec<String>, Stop> {
     let mut page = Layer::Page.ask(move |reply| {
         let values = RwSignal::new(Vec::new());
         let may_go_on = Signal::derive(move || !required || !values.read().is_empty());
@@ -21,9 +21,7 @@ pub async fn run(presenter: &Presenter, Question { prompt, format, required }: Q
             vec![ui::button("primary", Text::Continue, may_go_on, submit), pause::button()];
         ui::sheet(prompt.clone(), field(prompt, format, values), actions)
     });
-    let values = presenter.play(&mut page).await?;
-    presenter.record_now(EventKind::Answer { values });
-    Ok(browser::now_ms())
+    presenter.play(&mut page).await
 }
 
 fn field(prompt: String, format: AnswerFormat, values: RwSignal<Vec<String>>) -> AnyView {

@@ -112,9 +112,13 @@ impl Video<'_> {
 }
 
 impl Drop for Video<'_> {
-    /// Frees the decoder, of which a page has only a few.
     fn drop(&mut self) {
-        self.element.remove_attribute("src").ok();
-        self.element.load();
+        free_decoder(&self.element);
     }
+}
+
+/// A page has only a few.
+pub fn free_decoder(video: &HtmlVideoElement) {
+    video.remove_attribute("src").ok();
+    video.load();
 }

@@ -55,7 +55,8 @@ impl Lab {
 
     async fn on(server: Server) -> Result<Self> {
         let api = server.api();
-        let study = format!("/studies/{}", api.list::<StudySummary>("/studies").await?[0].id);
+        let study =
+            format!("/studies/{}", api.list::<StudySummary>("/studies?name=demo").await?[0].id);
         Ok(Self { server, api, study, people: Mutex::default() })
     }
 

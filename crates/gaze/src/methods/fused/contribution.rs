@@ -59,7 +59,7 @@ fn is_shared(content: &Content, screen: &Screen, point: ScreenPx) -> bool {
             && (each.top_left.y..each.bottom_right.y).contains(&at.y)
     };
     match content {
-        Content::Warmup => false,
+        Content::Warmup | Content::Cross => false,
         Content::Maps(_) => true,
         Content::Layout(boxes) => !boxes.iter().any(covers),
     }

@@ -140,7 +140,9 @@ fn stares(stretches: &[Stretch]) -> Vec<bool> {
     let mut stares = vec![false; stretches.len()];
     for (first, window) in points.windows(STARE_STRETCHES).enumerate() {
         let window = window.concat();
-        if population_covariance(&window, &window).trace() < STARE_RAD.powi(2) {
+        let mut steps = stretches[first..first + STARE_STRETCHES].iter().copied().flatten();
+        let is_asked_for = steps.any(|(step, _)| step.is_on_cross());
+        if !is_asked_for && population_covariance(&window, &window).trace() < STARE_RAD.powi(2) {
             stares[first..first + STARE_STRETCHES].fill(true);
         }
     }

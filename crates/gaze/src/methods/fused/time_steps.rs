@@ -26,7 +26,7 @@ pub(super) struct TimeStep {
     /// How much of [`STEP_MS`] of viewing it stands for, up to 1.
     pub weight: f64,
     pub map: Grid,
-    /// Whether it is in a warm-up that the person follows. Then its map owes nothing to their
+    /// Whether it is in a warm-up that the person follows, or on a cross that they look at. Then its map owes nothing to their
     /// viewing bias, and alone shows the true offset.
     pub follows_warmup: bool,
     /// Where the warm-up's firefly is, if it is there.
@@ -67,11 +67,16 @@ impl Layer {
 impl TimeStep {
     /// Whether the map says when the eye moves, which a video's content does only roughly.
     pub fn keeps_time(&self) -> bool {
-        self.follows_warmup || self.layers.iter().any(|layer| layer.cue == Cue::ReferenceNow)
+        self.follows_warmup && self.is_in_warmup()
+            || self.layers.iter().any(|layer| layer.cue == Cue::ReferenceNow)
     }
 
     pub fn is_in_warmup(&self) -> bool {
         self.firefly.is_some()
+    }
+
+    pub fn is_on_cross(&self) -> bool {
+        self.layers.iter().any(|layer| layer.cue == Cue::Cross)
     }
 
     /// The chance that a typical viewer with this estimate is on the warm-up's target.
@@ -93,8 +98,9 @@ impl TimeStep {
 
     fn mix(&mut self, weights: &Weights) {
         let total = self.total(weights);
-        let followed = weights[Cue::Warmup as usize] > FOLLOWED_SHARE * total;
-        self.follows_warmup = followed && self.is_in_warmup();
+        let is_followed = |cue: Cue| weights[cue as usize] > FOLLOWED_SHARE * total;
+        self.follows_warmup = self.is_in_warmup() && is_followed(Cue::Warmup)
+            || self.is_on_cross() && is_followed(Cue::Cross);
         self.map.values_mut().fill(0.0);
         for layer in &self.layers {
             let weight = layer.unit * (weights[layer.cue as usize] / total) as f32;

@@ -3,11 +3,9 @@
 use tacit_protocol::analysis::{Area, AreaResult, AreaResults, ConditionResult, Estimate};
 
 use crate::chart::{Axis, Plot, Span, legend, span_rows};
+use crate::results::estimates::{draw_shares, figure, range};
 use crate::results::surfaces::Shown;
 use crate::ui::*;
-
-/// With more lines than this, their intervals would hide one another.
-const MAX_BANDS: usize = 4;
 
 struct Measure {
     name: &'static str,
@@ -62,7 +60,10 @@ pub fn cards(shown: Shown, saved: Bind<Vec<Area>>) -> AnyView {
                     );
                 }
                 let results = results.clone();
-                live(move || compare(&results, &MEASURES[measure.get()]))
+                live(move || {
+                    let measure = &MEASURES[measure.get()];
+                    views![compare(&results, measure), differences(&results, measure)]
+                })
             });
             let course = live(move || {
                 results.get().map_or_else(nothing, |results| over_time(&results, area.get()))
@@ -99,9 +100,27 @@ fn title(area: &AreaResult, result: &ConditionResult) -> String {
     condition.fold(area.name.clone(), |title, condition| title + &condition)
 }
 
-/// The low end, the mean and the high end.
-fn range(estimate: &Estimate, scale: f64) -> [f64; 3] {
-    [estimate.low, None, estimate.high].map(|end| end.unwrap_or(estimate.mean) * scale)
+fn differences(results: &AreaResults, measure: &Measure) -> AnyView {
+    let line = |area: &AreaResult, difference: &ConditionResult| {
+        let [first, other] = [&area.conditions[0], difference]
+            .map(|one| one.condition.as_deref().unwrap_or(format::MISSING));
+        let estimate = (measure.of)(difference).as_ref();
+        cells![
+            area.name.clone(),
+            format!("{other} less {first}"),
+            format::or_missing(estimate, |it| figure(it, measure.scale, measure.decimals))
+        ]
+    };
+    let lines = results
+        .areas
+        .iter()
+        .flat_map(|area| area.differences.iter().map(move |one| line(area, one)));
+    match Vec::from_iter(lines) {
+        lines if lines.is_empty() => nothing(),
+        lines => {
+            table(&Column::many(&["Area", "Comparison"], &["Difference (95% interval)"]), lines)
+        }
+    }
 }
 
 fn compare(results: &AreaResults, measure: &Measure) -> AnyView {
@@ -112,14 +131,7 @@ fn compare(results: &AreaResults, measure: &Measure) -> AnyView {
     let span = |area: &AreaResult, result: &ConditionResult| {
         let (estimate, decimals) = ((measure.of)(result).as_ref(), measure.decimals);
         let figure = format::or_missing(estimate, |estimate| {
-            let [low, mean, high] = range(estimate, measure.scale);
-            let interval =
-                estimate.low.map(|_| format!(" ({low:.decimals$} to {high:.decimals$})"));
-            format!(
-                "{mean:.decimals$}{} · n = {}",
-                interval.unwrap_or_default(),
-                estimate.participants
-            )
+            format!("{} · n = {}", figure(estimate, measure.scale, decimals), estimate.participants)
         });
         Span {
             label: title(area, result) + if area.too_small { " (too small)" } else { "" },
@@ -138,39 +150,14 @@ fn compare(results: &AreaResults, measure: &Measure) -> AnyView {
 fn over_time(results: &AreaResults, only: Option<String>) -> AnyView {
     let areas =
         results.areas.iter().filter(|area| only.as_ref().is_none_or(|name| *name == area.name));
-    let course = |result: &ConditionResult| -> Vec<(f64, Option<[f64; 3]>)> {
-        let bins = result.share_over_time.iter().enumerate();
-        bins.map(|(bin, share)| {
-            (
-                (bin as f64 + 0.5) * results.bin_ms / 1e3,
-                share.as_ref().map(|share| range(share, 100.0)),
-            )
-        })
-        .collect()
-    };
-    let lines: Vec<_> = areas
-        .flat_map(|area| {
-            area.conditions.iter().map(move |result| (title(area, result), course(result)))
-        })
-        .collect();
-    let times = lines.iter().flat_map(|(_, course)| course.last()).map(|(seconds, _)| *seconds);
+    let lines = areas.flat_map(|area| {
+        area.conditions.iter().map(move |result| (title(area, result), &result.share_over_time[..]))
+    });
+    let (names, curves): (Vec<_>, Vec<_>) = lines.unzip();
+    let seconds = |bins: f64| bins * results.bin_ms / 1e3;
+    let times = curves.iter().map(|shares| seconds(shares.len() as f64 - 0.5));
     let mut plot =
         Plot::new(Axis::from_zero("Time (s)", times), Axis::from_zero("Share (%)", [100.0])).wide();
-    for (series, (_, course)) in lines.iter().enumerate() {
-        for stretch in course.split(|(_, share)| share.is_none()) {
-            let known =
-                || stretch.iter().filter_map(|(seconds, share)| Some((*seconds, (*share)?)));
-            if lines.len() <= MAX_BANDS {
-                plot.band(
-                    series,
-                    &known().map(|(x, [low, _, high])| (x, low, high)).collect::<Vec<_>>(),
-                );
-            }
-            plot.line(series, &known().map(|(x, [_, mean, _])| (x, mean)).collect::<Vec<_>>());
-        }
-    }
-    views![
-        plot.view("Each area's share of looks over time"),
-        legend(lines.into_iter().map(|(name, _)| name).enumerate())
-    ]
+    draw_shares(&mut plot, &curves, seconds);
+    views![plot.view("Each area's share of looks over time"), legend(names.into_iter().enumerate())]
 }

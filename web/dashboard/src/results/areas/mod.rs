@@ -1,5 +1,6 @@
 //! Areas of interest (AOIs): drawing them, and how they were looked at.
 
+mod copy;
 mod geometry;
 mod keyframes;
 mod list;
@@ -123,6 +124,7 @@ impl Editor {
             add("Ellipse", shape::ellipse),
             add("Polygon", shape::polygon),
             (!self.shown.elements.read_value().is_empty()).then_some(pick),
+            button("Copy from…").icon(Icon::Copy).on(move || copy::ask(self)),
         ]
     }
 
