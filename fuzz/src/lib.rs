@@ -6,6 +6,7 @@
 mod batch;
 mod gaze_file;
 mod recording;
+mod trials;
 
 pub struct Target {
     pub name: &'static str,
@@ -15,10 +16,11 @@ pub struct Target {
     pub check: fn(&[u8]) -> bool,
 }
 
-pub static TARGETS: [Target; 3] = [
+pub static TARGETS: [Target; 4] = [
     Target { name: "batch", seed: batch::seed, check: batch::check },
     Target { name: "gaze-file", seed: gaze_file::seed, check: gaze_file::check },
     Target { name: "recording", seed: recording::seed, check: recording::check },
+    Target { name: "trials", seed: trials::seed, check: trials::check },
 ];
 
 #[cfg(test)]

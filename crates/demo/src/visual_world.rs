@@ -19,6 +19,8 @@ pub const STEP: &str = "trials";
 pub const SOUND: &str = "word.wav";
 /// From the word's onset to the middle of the saccade that it causes.
 pub const LATENCY_MS: f64 = 300.0;
+/// A minute, across and down.
+const DRIFT_DEG: f64 = 0.2;
 const HALF_SACCADE_MS: f64 = 20.0;
 
 /// Targets, each with a word that begins as it does.
@@ -99,6 +101,8 @@ pub fn listen(
     script.targets("validation", TargetPurpose::Validation, &TargetPattern::Nine.points());
 
     let mut subject = WebcamSubject::new(300 + number);
+    subject.drift_deg_per_minute =
+        [(); 2].map(|()| *[-DRIFT_DEG, DRIFT_DEG].choose(&mut random).unwrap_or(&0.0));
     subject.camera.lag_ms = random.random_range(50.0..110.0);
     // As the warm-up's changes of light measure it.
     let lag_ms = subject.camera.lag_ms + 8.0 * random.sample::<f64, _>(StandardNormal);

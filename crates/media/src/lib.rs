@@ -9,6 +9,7 @@ mod frames;
 mod gaze_file;
 mod hash;
 pub mod limits;
+mod lines;
 mod metadata;
 mod picture;
 mod playable;

@@ -5,7 +5,7 @@ use std::io::{self, Cursor, Read};
 use calamine::{Data, Reader, SheetType, SheetVisible, Xlsx};
 
 use crate::limits;
-use crate::sheet::{Lines, refuse};
+use crate::lines::{Lines, refuse};
 use crate::table::TableError;
 
 fn unreadable(cause: impl std::fmt::Display) -> TableError {

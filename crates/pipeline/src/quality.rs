@@ -79,6 +79,8 @@ pub struct FittedOn {
     pub reference_gaze: bool,
     pub cohort: bool,
     pub presses: bool,
+    #[serde(default)]
+    pub crosses: bool,
 }
 
 impl QualityMeasures {
@@ -170,6 +172,7 @@ pub fn assess(
         },
         fitted_on: Some(FittedOn {
             warm_up: viewing.stimuli.iter().any(|each| matches!(each.content, Content::Warmup)),
+            crosses: viewing.stimuli.iter().any(|each| matches!(each.content, Content::Cross)),
             reference_gaze: viewing.stimuli.iter().any(|each| !each.reference.is_empty()),
             cohort: session.draws_on_others(),
             presses: viewing

@@ -119,6 +119,7 @@ impl Collection {
             design: &Design::default(),
             entries: &Vec::from_iter(&entries),
             condition: None,
+            group: None,
             amendment: None,
         };
         Ok(Study {

@@ -178,7 +178,11 @@ impl AnalysisSet {
         let Settings { version, rules, design, .. } = &self.settings;
         let (entries, condition) = (&self.within(scope), scope.condition.as_deref());
         let amendment = self.frozen.as_ref().and_then(|frozen| frozen.amended);
-        Methods { version, rules, design, entries, condition, amendment }.paragraph()
+        let group = scope
+            .group
+            .as_deref()
+            .map(|group| (groups::factor(scope).unwrap_or("condition"), group));
+        Methods { version, rules, design, entries, condition, group, amendment }.paragraph()
     }
 }
 

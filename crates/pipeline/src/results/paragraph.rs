@@ -21,6 +21,8 @@ pub struct Methods<'a> {
     pub entries: &'a [&'a Entry],
     /// The only condition that they are of.
     pub condition: Option<&'a str>,
+    /// The only group that they are of, after what it is a group of.
+    pub group: Option<(&'a str, &'a str)>,
     pub amendment: Option<Amendment>,
 }
 
@@ -124,6 +126,11 @@ impl Methods<'_> {
             given("other people's gaze from a reference tracker", is_fused, |on| on.reference_gaze),
             given("other participants' gaze on the same stimuli", is_fused, |on| on.cohort),
             given("the places of mouse presses", is_fused, |on| on.presses),
+            given(
+                "the fixation crosses that opened the trials, but nothing else in them",
+                is_fused,
+                |on| on.crosses,
+            ),
         ];
         let used: Vec<_> = used.into_iter().flatten().collect();
         sentences
@@ -178,9 +185,11 @@ impl Methods<'_> {
         let kept = self.included().filter(|entry| !broken_rules(entry, rules).is_empty()).count();
         let condition =
             self.condition.map_or(String::new(), |name| format!(" of the condition \"{name}\""));
+        let group =
+            self.group.map_or(String::new(), |(by, value)| format!(" whose {by} was \"{value}\""));
         [
             Some(format!(
-                "The analysis includes {included} of {started} sessions{condition}, after excluding {by_rule} by rule ({}) and {by_hand} by hand.",
+                "The analysis includes {included} of {started} sessions{condition}{group}, after excluding {by_rule} by rule ({}) and {by_hand} by hand.",
                 criteria.into_iter().flatten().collect::<Vec<_>>().join("; "),
             )),
             (kept > 0).then(|| format!("The included ones hold {} that broke a rule but had been kept by hand.", sessions(kept))),

@@ -179,3 +179,36 @@ fn what_is_looked_at_in_a_trial_never_fits_the_calibration() {
     assert!(plain.0 != swapped.0);
     assert!(plain.1 == swapped.1);
 }
+
+#[test]
+fn crosses_keep_a_long_session_calibrated() {
+    const ROWS: usize = 240;
+    let (design, trials) =
+        (visual_world::design(Uuid::nil(), ROWS), visual_world::trials(Uuid::nil(), ROWS));
+    let errors_deg = |number: u64| {
+        let plan = trials.plan(Turn { condition: None, number: 0, seed: number });
+        let (script, samples) = visual_world::listen(number, &trials, &plan, 0.8);
+        let feature_version = tacit_gaze::sample::FEATURE_VERSION;
+        [false, true].map(|is_used| {
+            let record = record(&[Run {
+                camera: "Camera",
+                feature_version,
+                script: &script,
+                samples: &samples,
+            }]);
+            let settings = tacit_pipeline::FitSettings {
+                use_in_fit: [(STEP.into(), is_used)].into(),
+                ..Default::default()
+            };
+            let measures =
+                process_design(record, &design, &settings, Recipe::new(Default::default()))
+                    .quality
+                    .measures;
+            measures.measured_error_deg.expect("there are targets") / 3.0
+        })
+    };
+    let [without, with] =
+        (0..3).map(errors_deg).fold([0.0; 2], |sum, own| [sum[0] + own[0], sum[1] + own[1]]);
+    println!("after 15 minutes: {without:.2} without the crosses, {with:.2} with them");
+    assert!(with < 0.8 * without, "{with} against {without}");
+}

@@ -116,8 +116,12 @@ impl Row<'_> {
         if text.is_empty() {
             return Ok(None);
         }
-        // `1,200` may have a decimal comma or group thousands.
-        let is_unclear = text.split_once(',').is_some_and(|(_, rest)| rest.len() == 3);
+        // `1,200` may have a decimal comma or group thousands, and so may `1.200`.
+        let groups = |mark, most| {
+            text.split_once(mark)
+                .is_some_and(|(whole, rest)| whole.len() <= most && rest.len() == 3)
+        };
+        let is_unclear = groups(',', 3) || groups('.', 2);
         let ms =
             text.replacen(',', ".", 1).parse().ok().filter(|ms| (0.0..=LONGEST_MS).contains(ms));
         let problem = format!("`{text}` is not a plain number of milliseconds, up to an hour");
@@ -265,7 +269,17 @@ impl Trials {
         own.roles()?;
         [&self.block, &self.list].into_iter().try_for_each(|field| own.text(field).map(drop))?;
         let screens = self.screens.iter().map(|screen| own.screen(screen, rotation));
-        let screens = screens.collect::<Result<_, _>>()?;
+        let screens: Vec<_> = screens.collect::<Result<_, _>>()?;
+        let mut slots = screens.iter().flat_map(|screen| &screen.slots).peekable();
+        if slots.peek().is_some()
+            && slots.all(|slot| slot.content == Content::Text(String::new()))
+            && screens.iter().all(|screen| screen.sound.is_none())
+        {
+            return Err(Fault(format!(
+                "row {} shows nothing; remove it if it is a note or a total.",
+                row + 1
+            )));
+        }
         Ok(PlannedTrial {
             row,
             rotation,

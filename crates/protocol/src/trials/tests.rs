@@ -22,6 +22,8 @@ fn each_fault_names_its_row_and_column() {
         "plum.png;x;;",
         "a;b;1,200;",
         "a;b;9;k",
+        "a;b;1.200;",
+        ";;;",
     ]);
     (trials.screens[1].duration_ms, trials.screens[1].correct) =
         ("{time_ms}".into(), "{answer}".into());
@@ -32,6 +34,8 @@ fn each_fault_names_its_row_and_column() {
             "row 2, column left: no file named plum.png has been added.",
             "row 3, column time_ms: `1,200` is not a plain number of milliseconds, up to an hour.",
             "row 4, column answer: `k` is no key, slot or role of that screen.",
+            "row 5, column time_ms: `1.200` is not a plain number of milliseconds, up to an hour.",
+            "row 6 shows nothing; remove it if it is a note or a total.",
         ]
     );
     trials.screens[1].sound = "{audio}".into();

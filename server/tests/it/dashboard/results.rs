@@ -259,6 +259,13 @@ async fn every_view_shows_a_taken_study() -> Result<()> {
     retry_a_failed_job(&page, server, &api, &study).await?;
     explore_gaze(&page).await?;
     draw_areas(&page, &api, &path).await?;
+    page.push("Warm-up").await?;
+    page.wait_for_text("No areas").await?;
+    page.push("Copy from…").await?;
+    page.choose("From", "Picture").await?;
+    page.confirm("Copy").await?;
+    page.shows("Width (%)", "55").await?;
+    page.wait_for_text("B less A").await?;
 
     page.push("Exports").await?;
     page.push("Freeze an analysis").await?;

@@ -121,7 +121,7 @@ async fn a_visual_world_study_is_built_from_a_table_and_a_zip_and_its_times_are_
         );
         assert!((response_ms - click_ms).abs() < 10.0, "{response_ms} for {click_ms}");
         // The context's own clock moves in steps, and a machine without speakers has coarse ones.
-        assert!((heard_ms - sound_ms).abs() < 250.0, "{heard_ms} for {sound_ms}");
+        assert!((heard_ms - sound_ms).abs() < 100.0, "{heard_ms} for {sound_ms}");
     }
     Ok(())
 }

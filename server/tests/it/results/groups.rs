@@ -8,14 +8,16 @@ use tacit_protocol::account::{Member, Role, Share};
 use tacit_protocol::analysis::{Analysis, AnswerSummary, Factor, Overview, Tagged};
 use tacit_protocol::event::{Event, EventKind};
 use tacit_protocol::study::{AnswerFormat, Design, Question, Step, StepKind};
+use tacit_tests::browser::Browser;
 use tacit_tests::{Api, Server, Take, refusal};
 
+use crate::dashboard::Dashboard;
 use crate::fixtures::{export, rows};
 
 #[tokio::test]
 async fn every_factor_splits_and_filters_and_a_frozen_analysis_keeps_its_tags() -> Result<()> {
     let server = Server::shared()?;
-    let ((_, api), (other, viewer)) =
+    let ((owner, api), (other, viewer)) =
         (server.administrator().await?, server.administrator().await?);
     let format =
         AnswerFormat::Scale { min: -3, max: 3, min_label: String::new(), max_label: String::new() };
@@ -85,6 +87,13 @@ async fn every_factor_splits_and_filters_and_a_frozen_analysis_keeps_its_tags() 
         api.list(&format!("{path}/answers?by=parameter:site")).await?;
     let north = &answers[0].groups[0];
     assert_eq!((north.sessions, north.mean.as_ref().context("no mean")?.mean), (2, -0.5));
+
+    let page = Dashboard::with(Browser::chromium().await?, server)?;
+    page.sign_in(&owner.email).await?;
+    page.visit(&format!("{path}/answers?by=parameter:site")).await?;
+    page.wait_for_text("The mean is -0.50").await?;
+    page.shoot("dashboard-answers").await?;
+    drop(page);
 
     let frozen: Analysis =
         api.post(&format!("{path}/analyses"), &json!({ "name": "Frozen" })).await?;

@@ -30,7 +30,7 @@ pub struct Filter {
 
 impl Filter {
     pub fn on(study: OpenStudy) -> Self {
-        let analysis = study.address.parameter(ANALYSIS, &[OFFSET, PARTICIPANT, BY]);
+        let analysis = study.address.parameter(ANALYSIS, &[OFFSET, PARTICIPANT]);
         let revision = Memo::new(move |_| study.get().summary.revision);
         let factors = Remote::all(move || {
             revision.track();
